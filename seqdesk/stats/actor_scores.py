@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from seqdesk.core.kernel import kernel
 from seqdesk.stats.actor_kernels import look_up
 from seqdesk.stats.actors import Floats, Weights, layout, ratio, weighted_sums
 
@@ -41,7 +42,15 @@ class Scores(NamedTuple):
 
     @property
     def z(self) -> Floats:
-        return ratio(self.total, np.sqrt(self.variance))
+        z = np.empty(self.total.shape)
+        _standardise(self.total, self.variance, z)
+        return z
+
+    def differences(self, of: NDArray[np.int64], y: Floats, d: Floats) -> Floats:
+        """The rate under the first label less that under the second, given each feature's `y` and `d` over both."""
+        differences = np.empty(self.y.shape)
+        _subtract_rates(self.y, self.d, of, y, d, differences)
+        return differences
 
 
 def _values_at(matrix: csc_array, pattern: csc_array, columns: NDArray[np.int64]) -> Floats:
@@ -85,10 +94,9 @@ class BetweenScore:
         (_, chance), (xd, habits) = (
             self._spread(*part, x, mean) for part in ((self._active, self._active_sum), (self._d, self._d_sum))
         )
-        score = weighted_sums(self._damped, x) - mean[self._of] * self._damped_sum
-        score *= np.abs(score) > ROUNDING * self._damped_sum
-        variance = self._squares * np.maximum(chance, habits)[self._of]
-        return Scores(score * (variance > 0), variance, weighted_sums(self._y, x), xd)
+        score, variance = weighted_sums(self._damped, x), np.empty((len(self._of), x.shape[1]))
+        _centre(score, variance, self._of, self._damped_sum, self._squares, mean, np.maximum(chance, habits))
+        return Scores(score, variance, weighted_sums(self._y, x), xd)
 
     def _spread(self, columns: csc_array, total: Floats, x: Weights, mean: Floats) -> tuple[Floats, Floats]:
         """The sum of x, and its mean square about `mean`, with the columns as weights."""
@@ -121,4 +129,40 @@ class WithinScore:
 
     def __call__(self, x: Weights) -> Scores:
         y, d = (swapped + weighted_sums(gain, x) for gain, swapped in self._swaps)
-        return Scores(2 * weighted_sums(self._residuals, x) - self._sum, self._variance, y, d)
+        total = 2 * weighted_sums(self._residuals, x) - self._sum
+        return Scores(total, self._variance.repeat(x.shape[1], axis=1), y, d)
+
+
+@kernel
+def _centre(
+    score: Floats, variance: Floats, of: NDArray[np.int64], sums: Floats, squares: Floats, mean: Floats, spread: Floats
+) -> None:
+    """Takes from each score what the common rate gives, and works out its variance."""
+    for feature in range(len(score)):
+        column, total, own_squares = of[feature], sums[feature, 0], squares[feature, 0]
+        for r in range(score.shape[1]):
+            excess, scale = score[feature, r] - mean[column, r] * total, own_squares * spread[column, r]
+            score[feature, r] = excess if (abs(excess) > ROUNDING * total) & (scale > 0) else 0.0
+            variance[feature, r] = scale
+
+
+@kernel
+def _standardise(total: Floats, variance: Floats, z: Floats) -> None:
+    for feature in range(len(z)):
+        for r in range(z.shape[1]):
+            value = total[feature, r] / np.sqrt(variance[feature, r])
+            z[feature, r] = value if variance[feature, r] > 0 else 0.0
+
+
+@kernel
+def _subtract_rates(
+    y: Floats, d: Floats, of: NDArray[np.int64], y_both: Floats, d_both: Floats, differences: Floats
+) -> None:
+    for feature in range(len(y)):
+        column, all_y, all_d = of[feature], y_both[feature], d_both[feature]
+        for r in range(y.shape[1]):
+            above, below = y[feature, r], d[column, r]
+            difference = above / below - (all_y - above) / (all_d - below)
+            # The margin keeps what rounding leaves of a difference of sums from counting as an opportunity.
+            defined = (below > ROUNDING * all_d) & (below < (1 - ROUNDING) * all_d)
+            differences[feature, r] = difference if defined else np.nan

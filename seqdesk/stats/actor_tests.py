@@ -20,21 +20,21 @@ from seqdesk.core.errors import UserError
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Notice
 from seqdesk.core.sequences import Sequences
-from seqdesk.core.words import counted, listed
-from seqdesk.stats.actor_scores import ROUNDING, BetweenScore, Rates, Scores, WithinScore
+from seqdesk.core.words import counted
+from seqdesk.stats import actor_wording as wording
+from seqdesk.stats.actor_contrasts import Contrast
+from seqdesk.stats.actor_scores import BetweenScore, Rates
 from seqdesk.stats.actors import (
     TOO_LITTLE,
     Floats,
     Units,
-    Weights,
     as_columns,
-    coin_weights,
     ratio,
+    require_enough,
     resample_blocks,
     shuffled_weights,
-    subset_weights,
 )
-from seqdesk.stats.max_t import Statistic, max_t
+from seqdesk.stats.max_t import max_t
 
 WESTFALL_YOUNG = (
     "Westfall, P. H., & Young, S. S. (1993). Resampling-based multiple testing: Examples and methods for p-value "
@@ -43,40 +43,6 @@ WESTFALL_YOUNG = (
 OUTCOME_DIGITS = 12
 MAX_COMPARISONS = 5_000_000
 MAX_ENTRIES = 80_000_000  # each pair of groups holds its own units' sums
-
-
-@dataclass(frozen=True, eq=False)
-class Contrast:
-    """Two groups, and the ways in which their labels can move."""
-
-    groups: tuple[int, int]
-    single: NDArray[np.int64]  # the units of actors who are in only one of the two
-    single_in_first: NDArray[np.bool_]
-    first: NDArray[np.int64]  # the units of actors who are in both, side by side
-    second: NDArray[np.int64]
-
-    @classmethod
-    def of(cls, units: Units, a: int, b: int) -> Contrast:
-        members = np.flatnonzero((units.group == a) | (units.group == b))
-        twins = np.flatnonzero(np.diff(units.actor[members]) == 0)
-        single = np.delete(members, np.concatenate([twins, twins + 1]))
-        return cls((a, b), single, units.group[single] == a, members[twins], members[twins + 1])
-
-    def can_pass(self, alpha: float) -> bool:
-        """Whether even the most extreme arrangement of the labels would be rare enough. One actor is no group."""
-        in_first = int(self.single_in_first.sum())
-        fewer, more = sorted((in_first, len(self.single) - in_first))
-        arrangements = math.comb(fewer + more, min(fewer, 64)) * 2 ** min(len(self.first), 64)
-        mirrored = fewer == more or fewer == 0
-        return fewer + len(self.first) > 1 and (1 + mirrored) / arrangements < alpha
-
-    def labels(self, seed: np.uint64 | None, resamples: int = 1) -> tuple[Weights, Weights]:
-        """1 where a unit of `single`, and of `first`, bears the first label; as observed where there is no seed."""
-        if seed is None:
-            return self.single_in_first.astype(np.float32)[:, None], np.ones((len(self.first), 1), np.float32)
-        between, within = np.random.SeedSequence(int(seed), spawn_key=self.groups).generate_state(2, np.uint64)
-        single = subset_weights(len(self.single), int(self.single_in_first.sum()), between, resamples)
-        return single, coin_weights(len(self.first), within, resamples)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -133,7 +99,7 @@ def compare_rates(
     """
     if units.grouping is None:
         raise UserError("There are no groups to compare. Choose an attribute under “Groups”.")
-    _require_enough(iterations, alpha)
+    require_enough(iterations, alpha, "permutations")
     labels = units.grouping.labels
     rates, present = _rates(numerators, denominators, denominator_of)
     contrasts = [Contrast.of(units, a, b) for a, b in combinations(range(len(labels)), 2)]
@@ -151,9 +117,9 @@ def compare_rates(
     if chosen:
         statistics = []
         for contrast in chosen:
-            y_both, d_both = (sums[[*contrast.groups]].sum(axis=0)[present, None] for sums in (y, d))
-            statistics.append(_contrast_statistic(rates, contrast, y_both, d_both, progress))
-        blocks = resample_blocks(iterations, rates.y.nnz + len(units), 4 * len(rates.of), seed)
+            y_both, d_both = (sums[[*contrast.groups]].sum(axis=0)[present] for sums in (y, d))
+            statistics.append(contrast.statistic(rates, y_both, d_both, progress))
+        blocks = resample_blocks(iterations, rates.y, seed)
         rows, columns = np.ix_(tested, present)
         found[:, rows, columns] = max_t(statistics, blocks, progress)
     # Pooled rates can point against the change within actors (Simpson's paradox): then claim neither direction.
@@ -161,7 +127,7 @@ def compare_rates(
     found[:, np.isnan(difference)] = np.nan
     z, p, p_adjusted, p_plain, effect_size = found
 
-    notices = _group_notices(units, contrasts, tested)
+    notices = wording.group_notices(units, contrasts, tested)
     return RateComparison(
         pairs=tuple(contrast.groups for contrast in contrasts),
         rates=group_rates,
@@ -173,9 +139,9 @@ def compare_rates(
         p=p,
         p_adjusted=p_adjusted,
         significant=p_adjusted < alpha,
-        notices=(*notices, *_left_out(units)),
+        notices=(*notices, *wording.left_out(units)),
         withheld="" if chosen else notices[0].text,
-        methods=_methods(_group_scheme(chosen), iterations) if chosen else "",
+        methods=wording.methods(wording.group_scheme(chosen), iterations) if chosen else "",
     )
 
 
@@ -209,7 +175,7 @@ def relate_rates(
 
     `units` and `outcome` come from `outcome_units`; the rest is as for `compare_rates`.
     """
-    _require_enough(iterations, alpha)
+    require_enough(iterations, alpha, "permutations")
     rates, present = _rates(numerators, denominators, denominator_of)
     _, level, ties = np.unique(outcome, return_inverse=True, return_counts=True)
     ranks = ((np.cumsum(ties) - ties / 2)[level] / max(len(units), 1) - 0.5).astype(np.float32)
@@ -223,7 +189,7 @@ def relate_rates(
             scores = score(ranks[:, None] if seed is None else shuffled_weights(ranks, seed, resamples))
             return scores.z, scores.total
 
-        blocks = resample_blocks(iterations, 2 * rates.y.nnz + 8 * len(units), 4 * len(rates.of), seed)
+        blocks = resample_blocks(iterations, rates.y, seed)
         found[..., present] = max_t([statistic], blocks, progress)
     z, p, p_adjusted = found[:3, 0]
     too_few = (
@@ -236,18 +202,10 @@ def relate_rates(
         p=p,
         p_adjusted=p_adjusted,
         significant=p_adjusted < alpha,
-        notices=(*([] if testable else [Notice("too_little_data", too_few)]), *_left_out(units)),
+        notices=(*([] if testable else [Notice("too_little_data", too_few)]), *wording.left_out(units)),
         withheld="" if testable else too_few,
-        methods=_methods("the ranks of the outcome among actors", iterations) if testable else "",
+        methods=wording.methods("the ranks of the outcome among actors", iterations) if testable else "",
     )
-
-
-def _require_enough(iterations: int, alpha: float) -> None:
-    if (iterations + 1) * alpha <= 1:
-        raise UserError(
-            f"With {iterations:,} permutations no p-value can fall below the significance level of {alpha:g}. "
-            f"Use at least {math.ceil(1 / alpha):,} permutations."
-        )
 
 
 def _columns(denominator_of: NDArray[Any] | None, features: int) -> NDArray[np.int64]:
@@ -262,70 +220,6 @@ def _rates(numerators: Any, denominators: Any, denominator_of: NDArray[Any] | No
     return Rates(y if present.all() else y[:, present], as_columns(denominators), of), present
 
 
-def _contrast_statistic(rates: Rates, contrast: Contrast, y: Floats, d: Floats, progress: Progress) -> Statistic:
-    """`y` and `d` are the sums over both groups, as [feature, 1]."""
-    progress.check()
-    between = BetweenScore(rates.rows(contrast.single), binary=True) if len(contrast.single) else None
-    within = WithinScore(rates.rows(contrast.first), rates.rows(contrast.second)) if len(contrast.first) else None
-
-    def statistic(seed: np.uint64 | None, resamples: int) -> tuple[Floats, Floats]:
-        progress.check()
-        labels = contrast.labels(seed, resamples)
-        parts = [score(x) for score, x in zip((between, within), labels, strict=True) if score]
-        scores = parts[0] if len(parts) == 1 else Scores(*map(np.add, *parts))
-        first = scores.d[rates.of]
-        # The margin keeps what rounding leaves of a difference of sums from counting as an opportunity.
-        defined = (first > ROUNDING * d) & (first < (1 - ROUNDING) * d)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return scores.z, np.where(defined, scores.y / first - (y - scores.y) / (d - first), np.nan)
-
-    return statistic
-
-
 def _blank(tested: NDArray[np.bool_], features: int) -> Floats:
     """What `max_t` would give for features that never occur, and NaN where nothing is tested."""
     return np.where(tested[:, None], np.array([0, 1, 1, 1, np.nan])[:, None, None], np.full(features, np.nan))
-
-
-def _group_notices(units: Units, contrasts: list[Contrast], tested: NDArray[np.bool_]) -> list[Notice]:
-    assert units.grouping
-    labels, name = units.grouping.labels, units.grouping.attribute
-    if units.grouping.derived:
-        text = (
-            f"Differences are not tested: “{name}” was derived from these same sequences, so its groups are bound to "
-            "differ. Read them as a description."
-        )
-        return [Notice("derived_groups", text)]
-    if not contrasts:
-        return [Notice("too_little_data", f"{TOO_LITTLE}: “{name}” has only one group. Choose another attribute.")]
-    if tested.all():
-        return []
-    actors = np.bincount(units.group, minlength=len(labels))
-    pairs = [
-        " against ".join(f"“{labels[group]}” ({counted(actors[group], 'actor')})" for group in contrast.groups)
-        for contrast, test in zip(contrasts, tested, strict=True)
-        if not test
-    ]
-    text = f"{TOO_LITTLE} {listed(pairs, 3)}: with so few actors no difference could be told from chance."
-    return [Notice("too_little_data", text)]
-
-
-def _left_out(units: Units) -> list[Notice]:
-    text = f"Left out of the comparison: {units.left_out}."
-    return [Notice("sessions_left_out", text, "info")] if units.left_out else []
-
-
-def _group_scheme(contrasts: list[Contrast]) -> str:
-    between = any(0 < contrast.single_in_first.sum() < len(contrast.single) for contrast in contrasts)
-    within = any(len(contrast.first) for contrast in contrasts)
-    ways = ["between whole actors"] * between + ["within each actor who was in both groups"] * within
-    return f"the group labels {listed(ways)}{', for each pair of groups' if len(contrasts) > 1 else ''}"
-
-
-def _methods(permuted: str, iterations: int) -> str:
-    return (
-        f"Rates were tested by permuting {permuted} ({iterations:,} permutations, two-sided). The statistics were "
-        "standardised, with each actor's rate weighted by the square root of its denominator, and p-values were "
-        "adjusted over all comparisons by the max-T method (Westfall & Young, 1993). No p-value of a "
-        "standardised statistic was taken to be below its normal tail."
-    )

@@ -5,6 +5,7 @@ Count once per unit; a resample is then a weighted sum. The tests built on this 
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seqdesk.core.counting import inclusive
+from seqdesk.core.errors import UserError
 from seqdesk.core.parallel import map_blocks, session_blocks, spawn_seeds
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Grouping, Sequences
@@ -85,8 +87,10 @@ def _adder(owner: NDArray[np.int64], owners: int) -> csc_array:
 
 def ratio(above: Floats, below: Floats, otherwise: float = 0.0) -> Floats:
     """`otherwise` where `below` is not positive."""
-    out = np.full(np.broadcast_shapes(np.shape(above), np.shape(below)), otherwise)
-    return np.divide(above, below, out=out, where=below > 0)
+    with np.errstate(divide="ignore", invalid="ignore"):  # far faster than dividing with `where`
+        out = np.asarray(np.divide(np.asarray(above), np.asarray(below), dtype=np.float64))
+    np.copyto(out, otherwise, where=~(np.asarray(below) > 0))
+    return out
 
 
 def as_columns(values: Any) -> csc_array:
@@ -143,12 +147,23 @@ def weighted_sums(columns: csc_array, weights: Weights) -> Floats:
     return sums
 
 
-def resample_blocks(iterations: int, summed: int, work: int, seed: int, *stream: int) -> list[tuple[np.uint64, int]]:
-    """(seed, resamples) for each block, where a resample sums `summed` numbers and then touches about `work` more.
+def require_enough(iterations: int, alpha: float, noun: str) -> None:
+    if (iterations + 1) * alpha <= 1:
+        raise UserError(
+            f"With {iterations:,} {noun} no p-value can fall below the significance level of {alpha:g}. "
+            f"Use at least {math.ceil(1 / alpha):,} {noun}."
+        )
 
-    Summing wants enough resamples to fill the vector lanes; the rest wants few, to stay in the cache and to stop soon.
+
+def resample_blocks(iterations: int, columns: csc_array, seed: int, *stream: int) -> list[tuple[np.uint64, int]]:
+    """(seed, resamples) for each block of weighted sums of `columns`.
+
+    Reading the entries is paid once for a block, so many entries want large blocks. Against that, a block must end
+    soon after Cancel, and its weights and sums should stay in the cache.
     """
-    size = min(max(4_000_000 // max(summed, 1), 16), max(4_000_000 // max(work, 1), 1), 128)
+    units, features = columns.shape
+    summing = max(min(400_000_000 // max(columns.nnz, 1), 4_000_000 // max(units, 1)), 16)
+    size = min(summing, max(1_000_000, columns.nnz // 4) // max(features, 1) or 1, 128)
     size -= size % 16 * (size > 16)
     sizes = [min(size, iterations - done) for done in range(0, iterations, size)]
     return list(zip(spawn_seeds(seed, len(sizes), *stream), sizes, strict=True))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from seqdesk.core.kernel import kernel
 from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.stats.actors import TIE, Floats, ratio
@@ -21,14 +22,14 @@ def max_t(statistics: Sequence[Statistic], blocks: list[tuple[np.uint64, int]], 
 
     z, plain = np.array([statistic(None, 1) for statistic in statistics])[..., 0].swapaxes(0, 1)
 
+    bars = np.ascontiguousarray(_bar(z))
+
     def resample(block: tuple[np.uint64, int]) -> tuple[NDArray[np.int64], Floats, Floats]:
         reached, tallies, largest = np.empty(z.shape, np.int64), np.empty((4, *z.shape)), np.zeros(block[1])
         for row, statistic in enumerate(statistics):
             standardised, differences = statistic(*block)
-            sizes = np.abs(standardised)
-            reached[row] = (sizes >= _bar(z[row, :, None])).sum(axis=1)
-            tallies[:, row] = tally(differences.T, plain[row])
-            largest = np.maximum(largest, sizes.max(axis=0, initial=0))
+            _count_reaching(standardised, bars[row], reached[row], largest)
+            tallies[:, row] = tally(differences, plain[row])
         return reached, tallies, largest
 
     reached, tallies, maxima = np.zeros(z.shape, np.int64), np.zeros((4, *z.shape)), []
@@ -48,10 +49,10 @@ def share_reaching(null: Floats, observed: Floats) -> Floats:
 
 
 def tally(null: Floats, observed: Floats) -> Floats:
-    """Over the permutations (the first axis) with a defined value: their number, sum, squares, and those as large."""
-    defined, as_large = np.isfinite(null), np.abs(null) >= _bar(observed)
-    null = np.where(defined, null, 0)
-    return np.array([part.sum(axis=0) for part in (defined, null, null**2, as_large)])
+    """Over the permutations (the last axis) with a defined value: their number, sum, squares, and those as large."""
+    tallies = np.empty((4, observed.size))
+    _tally(np.ascontiguousarray(null).reshape(observed.size, null.shape[-1]), _bar(observed).ravel(), tallies)
+    return tallies.reshape(4, *observed.shape)
 
 
 def plain_test(tallies: Floats, observed: Floats) -> tuple[Floats, Floats]:
@@ -64,3 +65,29 @@ def plain_test(tallies: Floats, observed: Floats) -> tuple[Floats, Floats]:
 
 def _bar(observed: Floats) -> Floats:
     return np.abs(observed) * (1 - TIE) - ZERO
+
+
+@kernel(fastmath={"nnan", "nsz"})
+def _count_reaching(z: Floats, bars: Floats, reached: NDArray[np.int64], largest: Floats) -> None:
+    for feature in range(len(z)):
+        count, bar = 0, bars[feature]
+        for r in range(len(largest)):
+            size = abs(z[feature, r])
+            count += size >= bar
+            largest[r] = max(largest[r], size)
+        reached[feature] = count
+
+
+@kernel(fastmath={"reassoc"})
+def _tally(null: Floats, bars: Floats, tallies: Floats) -> None:
+    for feature in range(len(null)):
+        count = total = squares = as_large = 0.0
+        for r in range(null.shape[1]):
+            size = abs(null[feature, r])
+            value = null[feature, r] if size < np.inf else 0.0
+            count += 1.0 if size < np.inf else 0.0
+            total += value
+            squares += value * value
+            as_large += 1.0 if size >= bars[feature] else 0.0
+        tallies[0, feature], tallies[1, feature] = count, total
+        tallies[2, feature], tallies[3, feature] = squares, as_large

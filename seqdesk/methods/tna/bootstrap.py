@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from seqdesk.core.figures import BarPanel, Bars, Figure, Flags, NetworkPanel, Series
+from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Notice, Result, Table
 from seqdesk.core.sequences import Grouping, Sequences
@@ -31,7 +32,8 @@ from seqdesk.methods.tna.presenting import (
 )
 from seqdesk.methods.tna.resampling import Sample, require_room, rough_seconds
 from seqdesk.methods.tna.settings import alpha_setting, iterations_setting
-from seqdesk.stats.actors import TIE, Floats, bootstrap_weights
+from seqdesk.methods.tna.stacks import CACHED
+from seqdesk.stats.actors import TIE, Floats, bootstrap_weights, require_enough
 
 
 class BootstrapSettings(Settings):
@@ -78,39 +80,46 @@ def bootstrap(sample: Sample, settings: BootstrapSettings, progress: Progress, s
         return Edges(sample, weight, low, high, mean, sd, p, p < settings.alpha)
     cells = np.nonzero(weight + sample.totals)
     require_room(len(cells[0]) * iterations)
-    draws, done = np.empty((len(cells[0]), iterations)), 0
-    for block in sample.resampled(
+    blocks = sample.resampled(
         partial(bootstrap_weights, sample.actors),
         lambda totals: model.weights(totals).transpose(1, 2, 0)[cells],
         iterations,
         (settings.seed, stream),
-        progress,
-    ):
-        draws[:, done : done + block.shape[1]] = block
-        done += block.shape[1]
+        progress.part(0, 0.7),
+    )
+    observed, step = weight[cells], max(1, 2 * CACHED // iterations)
+
+    def describe(first: int) -> Floats:
+        draws = np.concatenate([block[first : first + step] for block in blocks], axis=1)
+        return _describe(draws, observed[first : first + step, None], settings)
+
     found = np.zeros((5, *weight.shape))
     found[-1] = 1
-    step = max(1, 2_000_000 // iterations)
-    for first in range(0, len(draws), step):
-        progress.check()
-        rows, columns = (axis[first : first + step] for axis in cells)
-        found[:, rows, columns] = _describe(draws[first : first + step], weight[rows, columns, None], settings)
+    found[:, *cells] = np.hstack(list(map_blocks(describe, range(0, len(observed), step), progress.part(0.7, 1))))
     low, high, mean, sd, p = found
     return Edges(sample, weight, low, high, mean, sd, p, (p < settings.alpha) & (sample.totals > 0))
 
 
-def _describe(draws: Floats, weight: Floats, settings: BootstrapSettings) -> list[Floats]:
-    draws.sort(axis=1)  # faster than the partitions that `quantile` would make of unsorted rows
-    low, high = np.quantile(draws, [settings.alpha / 2, 1 - settings.alpha / 2], axis=1, overwrite_input=True)
+def _describe(draws: Floats, weight: Floats, settings: BootstrapSettings) -> Floats:
+    """Both ends of the interval, the mean, the SD and p, from [edge, resample]."""
+    count = draws.shape[1]
+    draws.sort()  # Reading the quantiles off sorted rows is much faster than `quantile`.
+    below, part = np.divmod((count - 1) * np.array([settings.alpha / 2, 1 - settings.alpha / 2]), 1)
+    lower, upper = (draws.take(below.astype(int) + step, axis=1, mode="clip") for step in (0, 1))
     if settings.rule == "range":
-        failed = np.abs(draws - weight) >= settings.tolerance * weight * (1 - TIE)
+        margin = settings.tolerance * weight * (1 - TIE)
+        failed = (draws <= weight - margin) | (draws >= weight + margin)
     else:
         failed = draws < settings.threshold * (1 - TIE)
-    p = (1 + failed.sum(axis=1)) / (1 + settings.iterations)
-    return [low, high, draws.mean(axis=1), draws.std(axis=1, ddof=1), p]
+    mean = draws.mean(axis=1)
+    draws -= mean[:, None]
+    sd = np.sqrt(np.einsum("ij,ij->i", draws, draws) / (count - 1))
+    p = (1 + failed.sum(axis=1, dtype=np.int32)) / (1 + count)
+    return np.array([*(lower + part * (upper - lower)).T, mean, sd, p])
 
 
 def run(sequences: Sequences, settings: BootstrapSettings, progress: Progress, network: Result) -> Result:
+    require_enough(settings.iterations, settings.alpha, "resamples")
     model = Model.behind(network, sequences)
     grouping, notices = optional_grouping(sequences, settings.group)
     chosen = [None, *(grouping.of_session == group for group in range(len(grouping.labels)))] if grouping else [None]

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from seqdesk.core.progress import Progress
-from seqdesk.methods.tna.path_kernels import count_paths, shorten
+from seqdesk.methods.tna.path_kernels import betweenness, shortest_distances
 from seqdesk.methods.tna.settings import NetworkSettings
+from seqdesk.methods.tna.stacks import ROUNDING, in_cache
 from seqdesk.stats.actors import Floats, ratio
 
 RSP_BETA = 0.01
-ROUNDING = 1e-10
 
 
 class Graphs:
@@ -19,30 +19,25 @@ class Graphs:
 
     def __init__(self, weights: Floats, settings: NetworkSettings) -> None:
         self.size = weights.shape[-1]
-        self._apart = 1 - np.eye(self.size)
-        self.weights = weights if settings.loops else weights * self._apart
+        self.weights = np.ascontiguousarray(weights) if settings.loops else _without_loops(weights)
         self._invert = settings.invert
 
     @cached_property
     def lengths(self) -> Floats:
-        lengths = ratio(np.ones(1), self.weights, np.inf) if self._invert else self.weights
-        return np.ascontiguousarray(np.where(self.weights > 0, lengths, np.inf))
+        with np.errstate(divide="ignore"):
+            return 1 / self.weights if self._invert else np.where(self.weights > 0, self.weights, np.inf)
 
     @cached_property
     def distances(self) -> Floats:
-        return _distances(self.lengths)
+        return shortest_distances(self.lengths)
 
     @cached_property
     def betweenness(self) -> tuple[Floats, Floats]:
         """Of nodes and of edges."""
-        nodes, edges = np.zeros(self.lengths.shape[:2]), np.zeros(self.lengths.shape)
-        size = self.size
-        scratch = np.empty((size, size + 1), np.uint32), np.empty((size**2, 2), np.uint32), np.empty((size + 2, size))
-        count_paths(self.lengths, self.distances, self.distances.argsort(axis=-1), nodes, edges, *scratch)
-        return nodes, edges
+        return betweenness(self.lengths, self.distances)
 
     def undirected_closeness(self) -> Floats:
-        return _closeness(_distances(np.minimum(self.lengths, self.lengths.mT)), -1)
+        return _closeness(shortest_distances(np.minimum(self.lengths, self.lengths.mT)), -1)
 
     def random_path_betweenness(self) -> Floats:
         strengths = self.weights.sum(axis=-1, keepdims=True)
@@ -56,22 +51,21 @@ class Graphs:
 
     def diffusion(self) -> Floats:
         reach = np.zeros((*self.weights.shape[:2], 1))
-        weights = np.ascontiguousarray(self.weights)
         with np.errstate(over="ignore", invalid="ignore"):  # counts to the power of many codes
             for _ in range(self.size):
-                reach = weights @ (1 + reach)
+                reach = self.weights @ (1 + reach)
         return np.where(reach < 1e150, reach, np.nan)[..., 0]
 
     def clustering(self) -> Floats:
-        both = np.ascontiguousarray((self.weights + self.weights.mT) * self._apart)
+        both = _without_loops(self.weights + self.weights.mT)
         pairs = (both.sum(axis=-1) ** 2 - (both**2).sum(axis=-1)) * ((both > 0).sum(axis=-1) > 1)
         return ratio(((both @ both) * both).sum(axis=-1), pairs, np.nan)
 
 
-def _distances(lengths: Floats) -> Floats:
-    distances = lengths.copy()
-    shorten(distances, np.empty(lengths.shape[-1]))
-    return distances
+def _without_loops(weights: Floats) -> Floats:
+    apart = weights.copy()
+    apart.reshape(len(apart), -1)[:, :: apart.shape[-1] + 1] = 0
+    return apart
 
 
 def _closeness(distances: Floats, axis: int) -> Floats:
@@ -110,12 +104,11 @@ def normalized(values: Floats) -> Floats:
 
 
 def centralities(weights: Floats, settings: NetworkSettings, measures: tuple[str, ...], progress: Progress) -> Floats:
-    """[network, measure, node], a few networks at a time so that Cancel is soon noticed."""
-    size = weights.shape[-1]
-    values, step = np.empty((len(weights), len(measures), size)), max(1, 2_000_000 // size**3)
-    for first in range(0, len(weights), step):
-        graphs = Graphs(weights[first : first + step], settings)
+    """[network, measure, node]."""
+    values = np.empty((len(weights), len(measures), weights.shape[-1]))
+    for few in in_cache(weights):
+        graphs = Graphs(weights[few], settings)
         for place, measure in enumerate(measures):
             progress.check()
-            values[first : first + step, place] = MEASURES[measure](graphs)
+            values[few, place] = MEASURES[measure](graphs)
     return values

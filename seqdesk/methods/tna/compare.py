@@ -31,7 +31,7 @@ from seqdesk.methods.tna.presenting import (
 )
 from seqdesk.methods.tna.resampling import rough_seconds
 from seqdesk.methods.tna.settings import alpha_setting, iterations_setting, measures_setting
-from seqdesk.methods.tna.summary import likeness
+from seqdesk.methods.tna.summary import LIKENESS, likeness
 from seqdesk.stats.actor_tests import WESTFALL_YOUNG, RateComparison
 from seqdesk.stats.actors import Floats, Units
 
@@ -163,7 +163,7 @@ def _tables(comparison: Comparison) -> tuple[Table, ...]:
         Table(
             name="similarity",
             title="Network similarity",
-            frame=tidy({**pairs, "metric": [*alike]}, {"value": np.array([*alike.values()]).T}),
+            frame=tidy({**pairs, "metric": LIKENESS}, {"value": alike}),
             labels=labels,
             note=f"Over all cells of the two groups' {model.rate_words}.",
         ),

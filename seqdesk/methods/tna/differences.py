@@ -10,9 +10,11 @@ import numpy as np
 from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.methods.tna.centrality import centralities
-from seqdesk.methods.tna.model import Model, ranks
+from seqdesk.methods.tna.model import Model
 from seqdesk.methods.tna.resampling import require_room
-from seqdesk.stats.actor_tests import Contrast, RateComparison, compare_rates
+from seqdesk.methods.tna.stacks import each_network, ranks
+from seqdesk.stats.actor_contrasts import Contrast
+from seqdesk.stats.actor_tests import RateComparison, compare_rates
 from seqdesk.stats.actors import Floats, Units, ratio, resample_blocks
 from seqdesk.stats.max_t import ZERO, plain_test, share_reaching, tally
 
@@ -62,7 +64,7 @@ def find_differences(
         for done, pair in enumerate(tested):
             part, observed = stage.part(done / len(tested), (done + 1) / len(tested)), nodes.difference[pair]
             null = _permuted(model, sums, Contrast.of(units, *test.pairs[pair]), measures, iterations, seed, part)
-            nodes.p[pair], nodes.effect_size[pair] = plain_test(tally(null, observed), observed)
+            nodes.p[pair], nodes.effect_size[pair] = plain_test(tally(np.moveaxis(null, 0, -1), observed), observed)
             sizes.append(_standardised(np.concatenate([observed[None], null])))
         z = np.stack(sizes, axis=1)
         corrected = np.maximum(nodes.p[tested], share_reaching(z[1:].max(axis=(1, 2, 3)), z[0]))
@@ -88,13 +90,16 @@ def _permuted(
     sums = sums[np.concatenate([contrast.single, contrast.first, contrast.second])]
     both = model.totals(sums)
 
-    def permute(block: tuple[np.uint64, int]) -> Floats:
-        single, paired = contrast.labels(*block)
-        totals = model.totals(sums, np.concatenate([single, paired, 1 - paired]) if len(paired) else single)
+    def differences(totals: Floats) -> Floats:
         halves = model.rates(totals), model.rates(model.rest(both, totals))
         return np.subtract(*(centralities(half, model.settings, measures, progress) for half in halves))
 
-    blocks = resample_blocks(iterations, sums.nnz + sums.shape[0], 4 * both.size, seed)
+    def permute(block: tuple[np.uint64, int]) -> Floats:
+        single, paired = contrast.labels(*block)
+        labels = np.concatenate([single, paired, 1 - paired]) if len(paired) else single
+        return each_network(differences, model.totals(sums, labels), progress)
+
+    blocks = resample_blocks(iterations, sums, seed)
     return np.concatenate(list(map_blocks(permute, blocks, progress)))
 
 

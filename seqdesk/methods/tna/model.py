@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from seqdesk.core.errors import UserError
@@ -19,6 +18,7 @@ from seqdesk.core.query import Query
 from seqdesk.core.result import Result
 from seqdesk.core.sequences import Grouping, Sequences
 from seqdesk.methods.tna.settings import NetworkSettings
+from seqdesk.methods.tna.stacks import ranks
 from seqdesk.stats.actors import Floats, Units, Weights, pair_sums, ratio, weighted_sums
 
 if TYPE_CHECKING:
@@ -130,9 +130,10 @@ class Model:
             weights = _scaled(weights, scaling)
         return weights
 
-    def rates(self, totals: Floats, undefined: float = 0.0) -> Floats:
+    def rates(self, totals: Floats) -> Floats:
         """Weights that do not grow with activity: shares of the row for probabilities, else of the whole network."""
-        return ratio(totals, totals.sum(axis=-1 if self.by_row else (-2, -1), keepdims=True), undefined)
+        whole = totals.sum(axis=-1 if self.by_row else (-2, -1), keepdims=True)
+        return totals / np.where(whole > 0, whole, 1)
 
     def opportunities(self, sums: csc_array) -> tuple[csc_array, NDArray[np.int64]]:
         """What `rates` divides by, as [unit, column], and the column of each cell."""
@@ -146,7 +147,7 @@ class Model:
     def rest(whole: Floats, part: Floats) -> Floats:
         """The totals of the other units, in which rounding must not leave the ghost of an edge."""
         rest = whole - part
-        return rest * (rest > 1e-12 * whole)
+        return np.where(rest > 1e-12 * whole, rest, 0)
 
     def initial(self, among: NDArray[np.bool_] | None = None) -> Floats:
         firsts = self.data.codes[self.data.offsets[:-1]]
@@ -177,11 +178,6 @@ class Model:
         codes = np.insert(data.codes, np.concatenate(places), added)
         offsets = data.offsets + (start + end) * np.arange(len(data.offsets))
         return replace(data, codes=codes, offsets=offsets, names=self.nodes, times=None)
-
-
-def ranks(values: Floats) -> Floats:
-    """Along the last axis, from 1, with ties averaged."""
-    return pd.DataFrame(values.reshape(-1, values.shape[-1])).rank(axis=1).to_numpy().reshape(values.shape)
 
 
 def _scaled(weights: Floats, scaling: str) -> Floats:

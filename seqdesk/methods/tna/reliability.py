@@ -14,10 +14,9 @@ from seqdesk.methods.tna.model import Model
 from seqdesk.methods.tna.presenting import few_actors, model_methods, number, tidy, without_resampling
 from seqdesk.methods.tna.resampling import Sample, rough_seconds
 from seqdesk.methods.tna.settings import iterations_setting
-from seqdesk.methods.tna.summary import likeness
+from seqdesk.methods.tna.stacks import each_network
+from seqdesk.methods.tna.summary import LARGEST_GAP, LIKENESS, MEAN_GAP, PEARSON, likeness
 from seqdesk.stats.actors import Floats, subset_weights
-
-PEARSON = "Pearson correlation"
 
 
 class ReliabilitySettings(Settings):
@@ -30,18 +29,8 @@ def run(sequences: Sequences, settings: ReliabilitySettings, progress: Progress,
     sample = Sample.of(model, progress.part(0, 0.05, "Counting transitions"))
     if not sample.enough:
         return without_resampling(model, sample.totals, sample.contributing)
-    blocks = list(
-        sample.resampled(
-            partial(subset_weights, sample.actors, sample.actors // 2),
-            lambda half: likeness(model.rates(half), model.rates(model.rest(sample.totals, half))),
-            settings.iterations,
-            (settings.seed,),
-            progress.part(0.05, 1, "Splitting actors into halves"),
-            100 * sample.totals.size,
-        )
-    )
-    draws = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
-    draws = {name: values[np.isfinite(values)] for name, values in draws.items()}
+    splits = _splits(sample, settings, progress.part(0.05, 1, "Splitting actors into halves"))
+    draws = {name: values[np.isfinite(values)] for name, values in zip(LIKENESS, splits.T, strict=True)}
     described = {name: _describe(values) for name, values in draws.items()}
     columns = dict(zip(("mean", "sd", "low", "high"), np.array([*described.values()]).T, strict=True))
     table = Table(
@@ -66,6 +55,18 @@ def estimate(sequences: Sequences, settings: ReliabilitySettings) -> float:
     return rough_seconds(sequences, settings.iterations) + 3e-7 * settings.iterations * sequences.code_count**2
 
 
+def _splits(sample: Sample, settings: ReliabilitySettings, progress: Progress) -> Floats:
+    """[split, metric]."""
+    model = sample.model
+
+    def alike(half: Floats) -> Floats:
+        return likeness(model.rates(half), model.rates(model.rest(sample.totals, half)))
+
+    draw = partial(subset_weights, sample.actors, sample.actors // 2)
+    measure = partial(each_network, alike, progress=progress)
+    return np.concatenate(sample.resampled(draw, measure, settings.iterations, (settings.seed,), progress))
+
+
 def _describe(values: Floats) -> Floats:
     if len(values) < 2:
         return np.full(4, np.nan)
@@ -88,7 +89,7 @@ def _histogram(correlations: Floats) -> Histogram:
 
 def _reading(model: Model, described: dict[str, Floats]) -> tuple[str, ...]:
     mean, _, low, high = described[PEARSON]
-    gap, largest = described["Mean absolute difference"][0], described["Largest absolute difference"][0]
+    gap, largest = described[MEAN_GAP][0], described[LARGEST_GAP][0]
     gaps = (
         f"The halves' {model.rate_words} differ by {number(gap)} on average, and the worst edge by {number(largest)}."
     )

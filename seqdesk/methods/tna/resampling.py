@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,6 @@ from seqdesk.stats.actors import FEWEST_ACTORS, Floats, Units, Weights, resample
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
-
-Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,15 +43,14 @@ class Sample:
     def resampled(
         self,
         draw: Callable[[np.uint64, int], Weights],
-        measure: Callable[[Floats], Outcome],
+        measure: Callable[[Floats], Floats],
         iterations: int,
         seed: tuple[int, ...],
         progress: Progress,
-        work: int = 0,
-    ) -> Iterator[Outcome]:
-        """`measure` of the totals [resample, from, to], a block at a time. `work` is its cost for one network."""
-        blocks = resample_blocks(iterations, self.sums.nnz + self.actors, work + 4 * self.totals.size, *seed)
-        return map_blocks(lambda block: measure(self.model.totals(self.sums, draw(*block))), blocks, progress)
+    ) -> list[Floats]:
+        """`measure` of the totals [resample, from, to], for each block of resamples."""
+        blocks = resample_blocks(iterations, self.sums, *seed)
+        return list(map_blocks(lambda block: measure(self.model.totals(self.sums, draw(*block))), blocks, progress))
 
 
 def require_room(values: int) -> None:

@@ -17,7 +17,7 @@ from seqdesk.methods.tna.model import Model
 from seqdesk.methods.tna.presenting import centrality_methods, few_actors, model_methods, tidy, without_resampling
 from seqdesk.methods.tna.resampling import Sample, rough_seconds
 from seqdesk.methods.tna.settings import iterations_setting, measures_setting
-from seqdesk.methods.tna.summary import correlation
+from seqdesk.methods.tna.stacks import correlation, each_network
 from seqdesk.stats.actors import Floats, ratio, subset_weights
 
 TENTHS = np.arange(1, 10)  # of the actors, dropped
@@ -94,17 +94,21 @@ def _correlations(sample: Sample, measures: tuple[str, ...], settings: Stability
         return centralities(model.weights(totals), model.settings, measures, progress)
 
     whole = central(sample.totals[None])
+
+    def agreement(totals: Floats) -> Floats:
+        return correlation(central(totals), whole.repeat(len(totals), axis=0))
+
     found = np.full((len(measures), len(TENTHS), settings.iterations), np.nan)
     for step, dropped in enumerate((TENTHS * sample.actors // 10).tolist()):
         if dropped:  # Dropping nobody would pass by definition.
             blocks = sample.resampled(
                 partial(subset_weights, sample.actors, sample.actors - dropped),
-                lambda totals: correlation(central(totals), whole),
+                partial(each_network, agreement, progress=progress),
                 settings.iterations,
                 (settings.seed, step),
                 progress.part(step / len(TENTHS), (step + 1) / len(TENTHS)),
             )
-            found[:, step] = np.concatenate(list(blocks)).T
+            found[:, step] = np.concatenate(blocks).T
     return found
 
 

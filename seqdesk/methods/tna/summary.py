@@ -2,9 +2,21 @@
 
 import numpy as np
 
-from seqdesk.methods.tna.centrality import ROUNDING
-from seqdesk.methods.tna.model import ranks
+from seqdesk.methods.tna.stacks import correlation, ranks
 from seqdesk.stats.actors import Floats, ratio
+
+PEARSON, MEAN_GAP, LARGEST_GAP = "Pearson correlation", "Mean absolute difference", "Largest absolute difference"
+LIKENESS = (
+    PEARSON,
+    "Spearman correlation",
+    "Cosine similarity",
+    "Jaccard similarity",
+    MEAN_GAP,
+    "Median absolute difference",
+    LARGEST_GAP,
+    "Euclidean distance",
+    "Bray-Curtis dissimilarity",
+)
 
 
 def summary(weights: Floats, distances: Floats | None) -> dict[str, float]:
@@ -52,30 +64,26 @@ def stationary(probabilities: Floats, initial: Floats) -> Floats:
     return shares
 
 
-def correlation(x: Floats, y: Floats) -> Floats:
-    """Pearson's, along the last axis, over the places where both are defined; NaN where either is constant."""
-    defined = np.isfinite(x + y)
-    places = np.maximum(defined.sum(axis=-1, keepdims=True), 1)
-    centred, norms = [], []
-    for values in (np.where(defined, x, 0), np.where(defined, y, 0)):
-        centred.append((values - values.sum(axis=-1, keepdims=True) / places) * defined)
-        norm = np.linalg.norm(centred[-1], axis=-1)
-        norms.append(norm * (norm > ROUNDING * np.abs(values).max(axis=-1)))
-    return ratio(np.vecdot(*centred), norms[0] * norms[1], np.nan).clip(-1, 1)
+def likeness(first: Floats, second: Floats) -> Floats:
+    """How alike the networks of two stacks are over all their cells, as [network, metric of LIKENESS]."""
+    x, y = (np.ascontiguousarray(weights).reshape(len(weights), -1) for weights in (first, second))
+    gaps, cells = np.abs(x - y), x.shape[1]
+    gaps.sort()
+    apart, both = gaps.sum(axis=1), x.sum(axis=1) + y.sum(axis=1)
+    metrics = (
+        correlation(x, y),
+        correlation(ranks(x), ranks(y)),
+        ratio(_dot(x, y), np.sqrt(_dot(x, x) * _dot(y, y)), np.nan),
+        ratio(np.maximum(both - apart, 0), both + apart, np.nan),  # the sum of the smaller over that of the larger
+        apart / cells,
+        (gaps[:, (cells - 1) // 2] + gaps[:, cells // 2]) / 2,
+        gaps[:, -1],
+        np.sqrt(_dot(gaps, gaps)),
+        ratio(apart, both, np.nan),
+    )
+    return np.stack(metrics, axis=1)
 
 
-def likeness(first: Floats, second: Floats) -> dict[str, Floats]:
-    """How alike two networks, or two stacks of them, are over all their cells."""
-    x, y = (np.ascontiguousarray(weights).reshape(*weights.shape[:-2], -1) for weights in (first, second))
-    gaps = np.abs(x - y)
-    return {
-        "Pearson correlation": correlation(x, y),
-        "Spearman correlation": correlation(ranks(x), ranks(y)),
-        "Cosine similarity": ratio(np.vecdot(x, y), np.sqrt(np.vecdot(x, x) * np.vecdot(y, y)), np.nan),
-        "Jaccard similarity": ratio(np.minimum(x, y).sum(axis=-1), np.maximum(x, y).sum(axis=-1), np.nan),
-        "Mean absolute difference": gaps.mean(axis=-1),
-        "Median absolute difference": np.median(gaps, axis=-1),
-        "Largest absolute difference": gaps.max(axis=-1),
-        "Euclidean distance": np.linalg.norm(gaps, axis=-1),
-        "Bray-Curtis dissimilarity": ratio(gaps.sum(axis=-1), (x + y).sum(axis=-1), np.nan),
-    }
+def _dot(x: Floats, y: Floats) -> Floats:
+    """Row by row. `vecdot` would start the threads of BLAS, which only hinder our own."""
+    return np.einsum("ij,ij->i", x, y)
