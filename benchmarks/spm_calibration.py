@@ -115,6 +115,8 @@ NOTHING_TO_FIND = (
     Study("Sessions that differ in their mix of codes", lambda seed: logs.random_log(seed, mix=2)),
     Study("Collapsed repeats", lambda seed: logs.collapsed(logs.random_log(seed, 60, mix=2))),
     Study("Collapsed repeats, 3% slips", lambda seed: logs.collapsed(logs.random_log(seed, 60, mix=2), 0.03, seed)),
+    Study("Collapsed repeats, 20% slips", lambda seed: logs.collapsed(logs.random_log(seed, 60, mix=2), 0.2, seed)),
+    Study("Collapsed repeats, 60% slips", lambda seed: logs.collapsed(logs.random_log(seed, 60, mix=2), 0.6, seed)),
     Study("One session of 2,000 events", lambda seed: logs.random_log(seed, 1, 2000)),
     Study("Time limit, bursts", bursty, QUICK),
     Study("Time limit, codes with own durations", lasting, QUICK),

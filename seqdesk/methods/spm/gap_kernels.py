@@ -1,4 +1,4 @@
-"""Instance values where gaps are allowed but limited, in one sweep over a session. See instance_kernels for the trie.
+"""Instance values where gaps are allowed but limited, in one sweep over a session.
 
 Each end of a pattern is traced back to its latest start, and traces that meet stay together. So the instance value lies
 between the numbers of different starts and of ends. Mostly these agree. Where they do not, the matcher settles it, on
@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from seqdesk.core.kernel import kernel
 from seqdesk.core.matching import Limits, link_codes, match_session
-from seqdesk.methods.spm.instance_kernels import INNER, LENGTH, PARENT, PATTERN, ROW, Floats, Indices, Ints
+from seqdesk.methods.spm.instance_kernels import Floats, Indices
+from seqdesk.methods.spm.trie import INNER, LENGTH, PARENT, PATTERN, ROW, Ints
 
 # A node's state in the present session. ACTIVE: it may still be continued. The last two describe its open cluster.
 ENDS, STARTS, LAST_END, LAST_START, ACTIVE, CLUSTER_FROM, BEFORE_CLUSTER = range(7)

@@ -1,7 +1,7 @@
 """Instance values of many patterns at once, session by session, as stats.histograms.Hits.
 
-Patterns share their beginnings in a trie: `children[node, code]` is the next node, or 0 for none; node 0 is the root.
-`nodes[node]` has the columns named below. A counting kernel returns how many sessions it had room for.
+`children` and `nodes` are those of a Trie, and `steps` those of its automaton. A kernel that gives amounts returns how
+many sessions it had room for.
 """
 
 import numpy as np
@@ -10,36 +10,74 @@ from numpy.typing import NDArray
 
 from seqdesk.core.kernel import kernel
 from seqdesk.core.matching import Limits
+from seqdesk.methods.spm.trie import INNER, LENGTH, PATTERN, SUFFIX, Ints
 
-Ints = NDArray[np.int32]
 Indices = NDArray[np.int64]
 Floats = NDArray[np.float64]
-
-# PATTERN is -1 for a mere beginning. ROW is any pattern that begins with the node, and LENGTH the node's own.
-PATTERN, ROW, LENGTH, PARENT, INNER = 0, 1, 2, 3, 4
-
-
-@kernel
-def build_trie(rows: NDArray[np.int16], children: Ints, nodes: Ints) -> int:
-    count = 1
-    for row in range(len(rows)):
-        node = 0
-        for place in range(rows.shape[1]):
-            code = rows[row, place]
-            if code < 0:
-                break
-            if children[node, code] == 0:
-                children[node, code], nodes[node, INNER] = count, 1
-                nodes[count, PATTERN], nodes[count, ROW] = -1, row
-                nodes[count, LENGTH], nodes[count, PARENT] = place + 1, node
-                count += 1
-            node = children[node, code]
-        nodes[node, PATTERN] = row
-    return count
 
 
 @kernel
 def count_adjacent(
+    codes: Ints, offsets: Indices, steps: Ints, nodes: Ints, hit_offsets: Indices, hits: Ints, amounts: Ints
+) -> int:
+    """Every occurrence counts. A visit of the automaton to a node is an instance of all that the node ends with."""
+    visits, seen = np.zeros(len(nodes), np.int32), np.empty(len(nodes) + 1, np.int32)
+    longest, used = nodes[:, LENGTH].max(), hit_offsets[0]
+    for session in range(len(offsets) - 1):
+        events, seen_count = codes[offsets[session] : offsets[session + 1]], 0
+        if used + longest * min(len(events), len(nodes)) > len(hits):
+            return session
+        if len(events) > len(nodes) + 8 * longest:
+            _visit_in_quarters(events, steps, longest, visits)
+            for node in range(len(nodes)):
+                seen[uint64(seen_count)] = node
+                seen_count += visits[node] > 0
+        else:
+            reached = uint64(0)
+            for code in events:
+                reached = uint64(steps[reached, uint64(code)])
+                seen[uint64(seen_count)] = reached
+                seen_count += visits[reached] == 0
+                visits[reached] += 1
+        for place in range(seen_count):
+            ending = uint64(seen[place])
+            amount, visits[ending] = visits[ending], 0
+            while ending:
+                hits[uint64(used)], amounts[uint64(used)] = nodes[ending, PATTERN], amount
+                used += nodes[ending, PATTERN] >= 0
+                ending = uint64(nodes[ending, SUFFIX])
+        hit_offsets[session + 1] = used
+    return len(offsets) - 1
+
+
+@kernel
+def _visit_in_quarters(events: Ints, steps: Ints, longest: int, visits: Ints) -> None:
+    """Each step waits for the last one's load, so four walks at once take hardly longer than one.
+
+    The automaton remembers at most `longest` codes, so a walk can start that far before its quarter.
+    """
+    quarter = len(events) // 4
+    a = b = c = d = uint64(0)
+    for event in range(quarter - longest, quarter):
+        b = uint64(steps[b, events[event]])
+        c = uint64(steps[c, events[event + quarter]])
+        d = uint64(steps[d, events[event + 2 * quarter]])
+    for event in range(quarter):
+        a = uint64(steps[a, uint64(events[uint64(event)])])
+        b = uint64(steps[b, uint64(events[uint64(event + quarter)])])
+        c = uint64(steps[c, uint64(events[uint64(event + 2 * quarter)])])
+        d = uint64(steps[d, uint64(events[uint64(event + 3 * quarter)])])
+        visits[a] += 1
+        visits[b] += 1
+        visits[c] += 1
+        visits[d] += 1
+    for event in range(4 * quarter, len(events)):
+        d = uint64(steps[d, events[event]])
+        visits[d] += 1
+
+
+@kernel
+def count_adjacent_in_time(
     codes: Ints,
     times: Floats,
     offsets: Indices,
@@ -50,7 +88,7 @@ def count_adjacent(
     hit_offsets: Indices,
     hits: Ints,
 ) -> None:
-    """Every occurrence counts. All starts take a step together, which leaves the processor no branch to guess."""
+    """All starts take a step together, which leaves the processor no branch to guess."""
     starts, reached = scratch[0], scratch[1]
     used = 0
     for session in range(len(offsets) - 1):
@@ -65,7 +103,7 @@ def count_adjacent(
                 start = starts[place]
                 event = start + step
                 node = children[uint64(reached[place]), uint64(codes[uint64(event)])]
-                if step and len(times):
+                if step:
                     now = times[uint64(event)]
                     node *= (now - times[uint64(event - 1)] <= limits.time_gap) & (
                         now - times[uint64(start)] <= limits.time_span
@@ -121,45 +159,3 @@ def count_unlimited(
             values[node] = 0
         hit_offsets[session + 1] = used
     return len(offsets) - 1
-
-
-@kernel
-def spread_hits(
-    offsets: Indices,
-    hits: Ints,
-    amounts: Ints,
-    term_offsets: Indices,
-    terms: Ints,
-    signs: Ints,
-    new_offsets: Indices,
-    new_hits: Ints,
-    new_amounts: Ints,
-) -> None:
-    """Pass each pattern's hits on to the differences in which it is a term."""
-    used = 0
-    for session in range(len(offsets) - 1):
-        for place in range(offsets[session], offsets[session + 1]):
-            amount = amounts[place] if len(amounts) else 1
-            for term in range(term_offsets[hits[place]], term_offsets[hits[place] + 1]):
-                new_hits[used], new_amounts[used] = terms[term], signs[term] * amount
-                used += 1
-        new_offsets[session + 1] = used
-
-
-@kernel
-def count_positions(times: Floats, offsets: Indices, limits: Limits, stride: int, positions: Floats) -> None:
-    """positions[session, length - 1]: the starts from which so many codes, `stride` apart, fit within the limits."""
-    for session in range(len(offsets) - 1):
-        for start in range(offsets[session], offsets[session + 1]):
-            positions[session, 0] += 1
-            for step in range(1, positions.shape[1]):
-                event = start + step * stride
-                if event >= offsets[session + 1] or (
-                    len(times) > 0
-                    and (
-                        times[event] - times[event - stride] > limits.time_gap
-                        or times[event] - times[start] > limits.time_span
-                    )
-                ):
-                    break
-                positions[session, step] += 1

@@ -11,8 +11,9 @@ from seqdesk.core.parallel import map_blocks, session_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
 from seqdesk.methods.spm.gap_kernels import SCRATCH_ROWS, STATE_COLUMNS, count_limited
-from seqdesk.methods.spm.instance_kernels import PATTERN, build_trie, count_adjacent, count_unlimited
+from seqdesk.methods.spm.instance_kernels import count_adjacent, count_adjacent_in_time, count_unlimited
 from seqdesk.methods.spm.tree import Indices, Rows
+from seqdesk.methods.spm.trie import Trie
 from seqdesk.stats.histograms import Hits
 from seqdesk.stats.shuffles import Draws
 
@@ -27,37 +28,39 @@ class InstanceCounter:
 
     def __init__(self, rows: Rows, code_count: int, limits: Limits, progress: Progress) -> None:
         self._rows, self._limits, self._progress = np.ascontiguousarray(rows), limits, progress
-        children = np.zeros((rows.size + 1, code_count), np.int32)
-        nodes = np.zeros((rows.size + 1, 5), np.int32)
-        nodes[0, PATTERN] = -1
-        count = build_trie(self._rows, children, nodes)
-        self._children, self._nodes = children[:count], nodes[:count]
+        self.adjacent = limits.max_gap == 1 and not limits.timed
+        self.trie = Trie.of(self._rows, code_count)
+        if self.adjacent:
+            self.trie.make_automaton()
 
     def __call__(self, draws: Draws) -> Hits:
-        offsets = np.zeros(len(draws.offsets), np.int64)
-        events, longest = int(draws.offsets[-1] - draws.offsets[0]), int(np.diff(draws.offsets).max())
-        if self._limits.max_gap == 1:
+        offsets, events = np.zeros(len(draws.offsets), np.int64), int(draws.offsets[-1] - draws.offsets[0])
+        if self._limits.max_gap == 1 and self._limits.timed:
             hits = np.empty(events * self._rows.shape[1] + 1, np.int32)
-            scratch = np.empty((2, longest), np.int32)
-            count_adjacent(*draws, self._children, self._nodes, self._limits, scratch, offsets, hits)
+            scratch = np.empty((2, np.diff(draws.offsets).max()), np.int32)
+            count_adjacent_in_time(*draws, *self.trie, self._limits, scratch, offsets, hits)
             return Hits(offsets, hits)
-        out = np.empty((2, 8 * (events + len(self._nodes))), np.int32)
+        nodes = len(self.trie.nodes)
+        out = np.empty((2, 8 * (min(events, nodes * len(offsets)) + nodes)), np.int32)
         done = 0
         while True:
-            done += self._count(draws._replace(offsets=draws.offsets[done:]), longest, offsets[done:], out)
+            done += self._count(draws._replace(offsets=draws.offsets[done:]), offsets[done:], out)
             self._progress.check()
             if done == len(offsets) - 1:
                 return Hits(offsets, out[0], out[1])
             filled, out = out[:, : offsets[done]], np.empty((2, 4 * out.shape[1]), np.int32)
             out[:, : offsets[done]] = filled
 
-    def _count(self, draws: Draws, longest: int, offsets: Indices, out: NDArray[np.int32]) -> int:
-        trie, stop = (self._children, self._nodes), self._progress.stop
-        scratch = np.zeros((SCRATCH_ROWS, len(self._nodes) + 2), np.int32)
+    def _count(self, draws: Draws, offsets: Indices, out: NDArray[np.int32]) -> int:
+        if self.adjacent:
+            return count_adjacent(draws.codes, draws.offsets, *self.trie, offsets, *out)
+        trie, stop = self.trie, self._progress.stop
+        scratch = np.zeros((SCRATCH_ROWS, len(trie.nodes) + 2), np.int32)
         if self._limits.unlimited:
             return count_unlimited(draws.codes, draws.offsets, *trie, stop, scratch, offsets, *out)
-        state = np.zeros((len(self._nodes), STATE_COLUMNS), np.int32)
-        links = np.empty(self._children.shape[1], np.int32), np.empty(longest, np.int32), np.empty((0, 0), np.int32)
+        state = np.zeros((len(trie.nodes), STATE_COLUMNS), np.int32)
+        longest = np.diff(draws.offsets).max()
+        links = np.empty(trie.children.shape[1], np.int32), np.empty(longest, np.int32), np.empty((0, 0), np.int32)
         return count_limited(*draws, *trie, self._rows, self._limits, stop, state, scratch, *links, offsets, *out)
 
 

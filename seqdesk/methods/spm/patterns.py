@@ -52,10 +52,10 @@ def find_patterns(sequences: Sequences, settings: PatternSettings, progress: Pro
     table, order = _table(sequences, settings, frequent, totals, tested, progress)
     progress.check()
     result = Result(
-        reading=(frequent.reading, *presenting.untested_reading(table.frame, testing)),
+        reading=(frequent.reading, *presenting.untested_reading(table.frame, testing, frequent.by_occurrences)),
         methods=frequent.methods,
         references=(ZAKI, ZHANG),
-        figures=presenting.support_figure(table),
+        figures=presenting.frequency_figure(table, frequent.by_occurrences),
         tables=(table,),
         notices=frequent.notices,
         arrays={"codes": rows[order]},
@@ -109,7 +109,7 @@ def _table(
     tested: _Tested | None,
     progress: Progress,
 ) -> tuple[Table, Indices]:
-    """Significant patterns first, the strongest evidence on top; then the others by support; single codes last."""
+    """Significant patterns first, the strongest evidence on top; then the others by frequency; single codes last."""
     tree, listed, sessions = frequent.tree, frequent.listed, sequences.session_count
     frequency = np.bincount(listed, totals, len(tree)).astype(np.int64) if frequent.by_occurrences else tree.sessions
     closed, maximal = tree.closed_and_maximal(frequency, ends_only=frequent.query.max_gap == 1)
@@ -132,7 +132,7 @@ def _table(
     significant = columns["significant"] = columns["p_adjusted"] < settings.alpha
     columns |= {"closed": closed[listed], "maximal": maximal[listed]}
     evidence = (-excess * significant, np.where(significant, columns["p"], 2)) if tested else ()
-    order = np.lexsort((-totals, -columns["sessions"], columns["length"] == 1, *evidence))
+    order = np.lexsort((-totals, -frequency[listed], columns["length"] == 1, *evidence))
     progress.check()
     frame = pd.DataFrame({"pattern": tree.labels(sequences.names, listed[order])})
     frame = frame.assign(**{name: values[order] for name, values in columns.items()})
@@ -140,7 +140,7 @@ def _table(
         redundant = absorbing[order] >= 0
         longer = tree.labels(sequences.names, absorbing[order].clip(0))
         frame = frame.assign(redundant=redundant, absorbing_pattern=longer.where(redundant, ""))
-    return presenting.pattern_table(frame, frequent.query, tested is not None, sessions), order
+    return presenting.pattern_table(frame, frequent.query, tested is not None, frequent.by_occurrences), order
 
 
 def _with_test(

@@ -48,9 +48,9 @@ def verdict_columns(tester: Tester, verdicts: Verdicts, totals: Indices) -> dict
     return columns
 
 
-def pattern_table(frame: pd.DataFrame, query: Query, tested: bool, sessions: int) -> Table:
+def pattern_table(frame: pd.DataFrame, query: Query, tested: bool, by_occurrences: bool) -> Table:
     note = f"Patterns {limits_in_words(query)}. Support: share of sessions. Observed: mean instances per session."
-    reach = "support" if sessions > 1 else "instances"
+    reach = "instances" if by_occurrences else "support"
     main: tuple[str, ...] = ("pattern", "length", "sessions", "support", "instances", "instance_mean")
     if tested:
         each = [name for name in ("p_fixed_time", "p_synchronized", "p_paced") if name in frame]
@@ -64,11 +64,11 @@ def pattern_table(frame: pd.DataFrame, query: Query, tested: bool, sessions: int
     )
 
 
-def support_figure(table: Table) -> tuple[Bars, ...]:
+def frequency_figure(table: Table, by_occurrences: bool) -> tuple[Bars, ...]:
     frame = table.frame
     rows = np.flatnonzero(frame["length"] >= min(frame["length"].max(), 2))[:DRAWN_PATTERNS]
     shown = frame.iloc[rows]
-    by_support = frame["sessions"].max() > 1
+    by_support = not by_occurrences and frame["sessions"].max() > 1
     values = 100 * shown["support"].to_numpy() if by_support else shown["instances"].to_numpy(float)
     label = "Sessions that have it (%)" if by_support else "Instances"
     caption = "The most frequent patterns. Being frequent does not show that a pattern is more than chance."
@@ -113,13 +113,14 @@ def against_chance(row: pd.Series) -> str:
     return f"{amount(row['instance_mean'])} instances per session against {amount(row['null_mean'])} by chance{times}"
 
 
-def untested_reading(frame: pd.DataFrame, wanted: bool) -> list[str]:
+def untested_reading(frame: pd.DataFrame, wanted: bool, by_occurrences: bool) -> list[str]:
     if not len(frame):
         return []
     if wanted:
+        threshold = "Minimum occurrences" if by_occurrences else "Minimum support"
         return [
-            "None of them can be tested: shuffling cannot change how often patterns like these occur. Lower “Minimum "
-            "support” or raise “Maximum length” to find longer ones."
+            "None of them can be tested: shuffling cannot change how often patterns like these occur. Lower "
+            f"“{threshold}” or raise “Maximum length” to find longer ones."
         ]
     top = frame.iloc[int((frame["length"] > 1).to_numpy().argmax())]
     kind = "of two or more codes " if top["length"] > 1 else ""

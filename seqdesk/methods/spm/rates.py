@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 import pandas as pd
 
+from seqdesk.core.kernel import kernel
 from seqdesk.core.matching import Limits
 from seqdesk.core.parallel import map_blocks, session_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Table
 from seqdesk.core.sequences import Sequences
 from seqdesk.methods.spm.frequent import Frequent, frequent_patterns
-from seqdesk.methods.spm.instance_kernels import count_positions
 from seqdesk.methods.spm.instances import PATTERNS_AT_ONCE, count_in_blocks, pattern_chunks
 from seqdesk.methods.spm.settings import MiningSettings
 from seqdesk.methods.spm.significance import Floats
@@ -51,12 +51,13 @@ class PatternRates:
     @classmethod
     def of(cls, sequences: Sequences, settings: MiningSettings, units: Units, progress: Progress) -> PatternRates:
         frequent = frequent_patterns(sequences, settings, progress.part(0, 0.3, "Mining"), PATTERNS_AT_ONCE)
-        tree = frequent.tree
-        listed = frequent.listed[np.argsort(-tree.sessions[frequent.listed], kind="stable")]
+        tree, listed = frequent.tree, frequent.listed
         rows = tree.rows(listed)
+        instances = _instances(sequences, rows, frequent, units, progress.part(0.3, 1, "Counting instances"))
+        order = np.lexsort((-instances.sum(axis=0), -tree.sessions[listed] * (not frequent.by_occurrences)))
+        listed, instances = listed[order], instances[:, order]
         patterns = pd.DataFrame({"pattern": tree.labels(sequences.names, listed), "length": tree.length[listed]})
         patterns["support"] = tree.sessions[listed] / sequences.session_count
-        instances = _instances(sequences, rows, frequent, units, progress.part(0.3, 1, "Counting instances"))
         tight, *spread = (
             units.sums(_positions(sequences, rows.shape[1], frequent.limits, stride, progress.part(1, 1)))
             for stride in sorted({1, frequent.limits.max_gap})
@@ -132,7 +133,26 @@ def _positions(sequences: Sequences, longest: int, limits: Limits, stride: int, 
 
     def count(block: tuple[int, int]) -> Floats:
         positions = np.zeros((block[1] - block[0], longest))
-        count_positions(times, sequences.offsets[block[0] : block[1] + 1], limits, stride, positions)
+        _count_positions(times, sequences.offsets[block[0] : block[1] + 1], limits, stride, positions)
         return positions
 
     return np.concatenate(list(map_blocks(count, session_blocks(sequences.offsets, 1_000_000), progress)))
+
+
+@kernel
+def _count_positions(times: Floats, offsets: Indices, limits: Limits, stride: int, positions: Floats) -> None:
+    """positions[session, length - 1]: the starts from which so many codes, `stride` apart, fit within the limits."""
+    for session in range(len(offsets) - 1):
+        for start in range(offsets[session], offsets[session + 1]):
+            positions[session, 0] += 1
+            for step in range(1, positions.shape[1]):
+                event = start + step * stride
+                if event >= offsets[session + 1] or (
+                    len(times) > 0
+                    and (
+                        times[event] - times[event - stride] > limits.time_gap
+                        or times[event] - times[start] > limits.time_span
+                    )
+                ):
+                    break
+                positions[session, step] += 1

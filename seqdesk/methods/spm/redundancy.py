@@ -4,14 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seqdesk.core.progress import Progress
-from seqdesk.methods.spm.instance_kernels import spread_hits
 from seqdesk.methods.spm.instances import pattern_chunks
 from seqdesk.methods.spm.significance import Floats, Tester
+from seqdesk.methods.spm.statistics import Statistics
 from seqdesk.methods.spm.tree import Indices, PatternTree
-from seqdesk.stats.chance import Counter
-from seqdesk.stats.histograms import Hits
 from seqdesk.stats.multiple import benjamini_yekutieli
-from seqdesk.stats.shuffles import Draws
 
 
 def absorbing_patterns(
@@ -32,8 +29,8 @@ def absorbing_patterns(
     p = np.empty(len(longer))
     cells = 2 * int(tree.length[longer].max()) * tester.sequences.code_count
     for chunk, stage in pattern_chunks(len(longer), cells, progress):
-        count = _difference_counter(tree, shorter[chunk], longer[chunk], tester, stage)
-        p[chunk] = np.max([test.p_above for test in tester.tests(count, len(p[chunk]), needed, stage)], axis=0)
+        differences = _differences(tree, shorter[chunk], longer[chunk], tester, stage)
+        p[chunk] = np.max([test.p_above for test in tester.tests(differences, needed, stage)], axis=0)
     families = np.split(p, np.flatnonzero(np.diff(longer)) + 1)
     adjusted = np.concatenate([benjamini_yekutieli(family) for family in families])
     order = np.argsort(-adjusted, kind="stable")
@@ -43,24 +40,8 @@ def absorbing_patterns(
     return absorbing, largest
 
 
-def _difference_counter(
+def _differences(
     tree: PatternTree, shorter: Indices, longer: Indices, tester: Tester, progress: Progress
-) -> Counter:
-    patterns, term_of = np.unique(np.concatenate([shorter, longer]), return_inverse=True)
-    count = tester.counter(tree.rows(patterns), progress)
-    order = np.argsort(term_of, kind="stable")
-    uses = np.bincount(term_of)
-    terms = (
-        np.append(0, np.cumsum(uses)),
-        (order % len(shorter)).astype(np.int32),
-        np.where(order < len(shorter), 1, -1).astype(np.int32),
-    )
-
-    def differences(draws: Draws) -> Hits:
-        hits = count(draws)
-        room = int(uses.take(hits.statistics[: hits.offsets[-1]]).sum()) + 1
-        spread = Hits(np.zeros_like(hits.offsets), np.empty(room, np.int32), np.empty(room, np.int32))
-        spread_hits(*hits, *terms, *spread)
-        return spread
-
-    return differences
+) -> Statistics:
+    patterns, places = np.unique(np.concatenate([shorter, longer]), return_inverse=True)
+    return tester.statistics(tree.rows(patterns), progress, np.column_stack(np.split(places, 2)))

@@ -9,6 +9,7 @@ from seqdesk.core.query import Query
 from seqdesk.core.settings import Settings, group_setting, seed_setting, setting
 from seqdesk.stats.repeats import RepeatsChoice, repeats_setting
 
+DEFAULT_SUPPORT = 0.05
 LONGEST_PATTERN = 100
 LONGEST_COMPARED, WIDEST_COMPARED = 10, 5
 
@@ -33,13 +34,14 @@ _GAP_HELP = (
 
 def _min_support() -> Any:
     text = "The share of sessions that must have a pattern: 0.05 is 5%."
-    return setting(0.05, "Minimum support", text, gt=0, le=1)
+    return setting(DEFAULT_SUPPORT, "Minimum support", text, gt=0, le=1)
 
 
 def _min_occurrences() -> Any:
     text = (
         "Keep patterns by how often they occur in all, in place of support. A log of one session is always mined this "
-        "way; there, automatic means once in 1,000 events and at least 3 times."
+        "way; there, automatic means once in 1,000 events and at least 3 times. In other logs, automatic adds a "
+        "count only where the default support and gap would give too many patterns."
     )
     return setting(None, "Minimum occurrences", text, off="Automatic", suggested=5, advanced=True, ge=1, le=10**9)
 

@@ -11,13 +11,14 @@ from seqdesk.core.counting import code_totals
 from seqdesk.core.matching import Limits
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
-from seqdesk.methods.spm.instances import InstanceCounter, pattern_chunks
+from seqdesk.methods.spm.instances import pattern_chunks
 from seqdesk.methods.spm.null_shapes import moved_to, shapes_of
 from seqdesk.methods.spm.pace import Paces, has_bursts_and_durations
 from seqdesk.methods.spm.settings import NULL_NAMES, PatternSettings, TypedSettings, query_of
+from seqdesk.methods.spm.statistics import Statistics
 from seqdesk.methods.spm.tree import Indices, Rows
 from seqdesk.methods.spm.wording import ZHANG
-from seqdesk.stats.chance import DEFAULT_SHUFFLES, MARGIN, ChanceTest, Counter, exact_test, whole_log_test
+from seqdesk.stats.chance import DEFAULT_SHUFFLES, MARGIN, ChanceTest, exact_test, whole_log_test
 from seqdesk.stats.multiple import benjamini_yekutieli, harmonic
 from seqdesk.stats.repeats import Repeats, judge_repeats
 from seqdesk.stats.shuffles import BESAG_CLIFFORD, KANDEL, Null, NullKind
@@ -114,7 +115,7 @@ class Tester:
         limits, kinds = Limits.of(query_of(settings)), null_kinds(settings)
         exact = isinstance(settings, TypedSettings) or settings.procedure == "exact"
         shuffles = settings.permutations or (DEFAULT_SHUFFLES if exact else PUBLISHED_SHUFFLES)
-        repeats = judge_repeats(sequences, settings.repeats)
+        repeats = judge_repeats(sequences, settings.repeats, keep_scarce=exact)
         if len(kinds) > 1 and has_bursts_and_durations(sequences):
             paces = Paces.of(sequences, settings.seed, progress)
             return cls(sequences, limits, (*kinds, "paced"), repeats, exact, shuffles, settings.seed, paces)
@@ -129,22 +130,26 @@ class Tester:
         testable = (rows >= 0).sum(axis=1) >= self.shortest
         if self.repeats.structural and self.limits.max_gap == 1:
             testable &= ~((rows[:, 1:] == rows[:, :-1]) & (rows[:, 1:] >= 0)).any(axis=1)
+        if self._keeps_repeats and self.limits.max_gap == 1 and not self.limits.timed:  # runs move whole
+            testable &= ~((rows == rows[:, :1]) | (rows < 0)).all(axis=1)
         return testable
 
-    def counter(self, rows: Rows, progress: Progress) -> InstanceCounter:
-        return InstanceCounter(rows, self.sequences.code_count, self.limits, progress)
+    def statistics(self, rows: Rows, progress: Progress, pairs: Indices | None = None) -> Statistics:
+        return Statistics(rows, self.sequences.code_count, self.limits, progress, pairs)
 
-    def tests(self, count: Counter, statistics: int, needed: float, progress: Progress) -> list[ChanceTest]:
+    def tests(self, statistics: Statistics, needed: float, progress: Progress) -> list[ChanceTest]:
         """One for each null."""
         tests = []
         for place, kind in enumerate(self.kinds):
             stage = progress.part(place / len(self.kinds), (place + 1) / len(self.kinds))
-            null = Null("fixed-time" if kind == "paced" else kind, self.repeats.structural, self.limits.timed)
-            asked = (self.sequences, count, statistics, null, stage)
+            null = Null("fixed-time" if kind == "paced" else kind, self.repeats.kept, self.limits.timed)
+            asked = (self.sequences, statistics.count, len(statistics), null, stage)
             if self.paces and kind == "paced":
-                asked = (self.paces.sequences, self.paces.timing(count), statistics, null, stage)
+                asked = (self.paces.sequences, self.paces.timing(statistics.count), len(statistics), null, stage)
             if self.exact:
-                tests.append(exact_test(*asked, seed=self.seed, shuffles=self.shuffles, needed=needed))
+                tests.append(
+                    exact_test(*asked, seed=self.seed, shuffles=self.shuffles, needed=needed, tally=statistics)
+                )
             else:
                 tests.append(whole_log_test(*asked, seed=self.seed, shuffles=self.shuffles))
         return tests
@@ -153,7 +158,7 @@ class Tester:
         parts, blocks = [], 0
         least = max(needed, 1e-120) * MARGIN  # smaller ones would only reflect how the tails were trimmed
         for chunk, stage in pattern_chunks(len(rows), rows.shape[1] * self.sequences.code_count, progress):
-            tests = self.tests(self.counter(rows[chunk], stage), len(rows[chunk]), needed, stage)
+            tests = self.tests(self.statistics(rows[chunk], stage), needed, stage)
             by_null = [(t.observed, t.null_mean, t.null_sd, np.maximum(t.p_above, least), shapes_of(t)) for t in tests]
             parts.append([np.stack(arrays) for arrays in zip(*by_null, strict=True)])
             blocks = tests[0].blocks
@@ -184,4 +189,4 @@ class Tester:
 
     @property
     def _keeps_repeats(self) -> bool:
-        return self.repeats.structural and "transitions" not in self.kinds
+        return self.repeats.kept and "transitions" not in self.kinds

@@ -60,7 +60,7 @@ def judge_pattern(sequences: Sequences, settings: TypedSettings, progress: Progr
         f"{tester.methods(verdicts.blocks)} {correction}",
         references=tuple(sorted(tester.references)),
         figures=figures,
-        tables=(replace(presenting.pattern_table(frame, query, True, sequences.session_count), title="Test"),),
+        tables=(replace(presenting.pattern_table(frame, query, True, sequences.session_count == 1), title="Test"),),
         notices=(*clock_notices(sequences, query), *presenting.testing_notices(tester, verdicts, frame)),
     )
 
@@ -79,9 +79,12 @@ def _refuse_untestable(rows: Rows, tester: Tester) -> None:
             f"This shuffle never changes how often {kept} occurs. Give a pattern of at least {tester.shortest} codes."
         )
     if not tester.can_test(rows)[0]:
+        why = (
+            "In these data a code does not follow itself" if tester.repeats.structural else "Shuffles keep the repeats"
+        )
         raise UserError(
-            "In these data a code does not follow itself, so this pattern cannot be tested. Leave the repeat out, "
-            "allow a gap, or change “Repeats” under “More settings”."
+            f"{why}, so this pattern cannot be tested. Leave the repeat out, allow a gap, or change “Repeats” under "
+            "“More settings”."
         )
 
 

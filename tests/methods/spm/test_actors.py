@@ -21,6 +21,12 @@ def test_the_actor_table_counts_instances_and_positions():
     assert table.filter(like="positions").to_numpy().tolist() == [[7, 4, 2], [2, 1, 0]]
 
 
+def test_the_actor_table_keeps_the_most_frequent_where_all_have_the_same_support(monkeypatch):
+    monkeypatch.setattr("seqdesk.methods.spm.rates.MOST_COLUMNS", 2)
+    table = run(Sequences.from_lists([list("ABCCCC")] * 2), "spm-actors").table("actor_patterns").frame
+    assert table.filter(like="instances").iloc[0].to_dict() == {"instances (C)": 4, "instances (C > C)": 3}
+
+
 @pytest.mark.parametrize("gap", [1, 2])
 def test_a_pattern_planted_in_one_group_differs(gap):
     log = grouped(logs.planted(logs.random_log(1, 80, 20, 8), (0, 1, 2), 40), {"arm": ["x"] * 40 + ["y"] * 40})

@@ -12,6 +12,7 @@ from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import join_pattern, split_pattern
 from seqdesk.methods.spm import patterns as analysis
+from seqdesk.methods.spm.frequent import OCCURRENCES
 from seqdesk.methods.spm.null_shapes import null_figure
 from seqdesk.methods.spm.time_limits import times_since_start
 from tests.methods.spm.running import patterns, run
@@ -59,13 +60,33 @@ def test_one_session_is_mined_by_occurrences_and_tested_in_blocks():
     assert result.has_notice("cut-into-blocks")
 
 
-def test_a_refusal_names_a_support_that_fits(monkeypatch):
+def test_long_sessions_get_a_count_beside_the_default_support(monkeypatch):
+    monkeypatch.setattr(analysis, "MOST_TESTED", 2000)
+    log = logs.planted(logs.markov_log(1, 12, 3000, 20), (0, 1, 2, 3), 12)
+    result = run(log)
+    times = int(re.search(r"5% of the 12 sessions and at least (\d+) times", result.methods)[1])
+    assert result.has_notice("mined-by-occurrences")
+    pd.testing.assert_frame_equal(result.tables[0].frame, run(log, min_occurrences=times).tables[0].frame)
+    for chosen in ({"min_occurrences": OCCURRENCES[OCCURRENCES.index(times) - 1]}, {"min_support": 0.06}):
+        with pytest.raises(UserError, match="too many patterns"):
+            run(log, **chosen)
+
+
+def test_patterns_mined_by_occurrences_are_ranked_by_them():
+    result = run(Sequences.from_lists([list("ABCDCDCDCD"), list("AB")]), min_occurrences=2, max_length=2, null="none")
+    assert "is C > D, with 4 instances" in result.reading[1]
+    assert result.figures[0].panels[0].series[0].values.tolist() == [4, 3, 2]
+
+
+@pytest.mark.parametrize("shortest", [1, 3])
+def test_a_refusal_names_a_support_that_fits(shortest, monkeypatch):
     monkeypatch.setattr(analysis, "MOST_TESTED", 300)
     log = logs.random_log(1, 40, 20, 5)
     with pytest.raises(UserError, match="too many patterns") as refusal:
-        run(log, max_gap=None, max_length=None)
+        run(log, max_gap=None, max_length=None, min_length=shortest)
     support, count = re.search(r"to ([\d.]+), which gives (\d+)", str(refusal.value)).groups()
-    assert len(patterns(log, max_gap=None, max_length=None, min_support=support)) == int(count) <= 300
+    found = patterns(log, max_gap=None, max_length=None, min_length=shortest, min_support=support)
+    assert len(found) == int(count) <= 300
 
 
 def test_a_large_log_is_refused_on_a_sample(monkeypatch):

@@ -127,6 +127,13 @@ def test_a_typed_pattern_that_cannot_be_tested_is_refused(text, message):
         run(logs.collapsed(logs.random_log(1, 20)), "spm-pattern", pattern=text)
 
 
+def test_runs_are_not_tested_where_shuffles_keep_scarce_repeats():
+    log = logs.collapsed(logs.random_log(1, 100, 40, 4), 0.2, 1)
+    assert patterns(log).loc[["A > A", "A > A > B"], "p"].isna().tolist() == [True, False]
+    with pytest.raises(UserError, match="keep the repeats"):
+        run(log, "spm-pattern", pattern="A > A")
+
+
 def test_a_typed_pattern_may_never_occur():
     result = run(Sequences.from_lists([list("AB")] * 5), "spm-pattern", pattern="B > A")
     assert "never occurs" in result.reading[0]
