@@ -7,10 +7,8 @@ from numpy.typing import NDArray
 
 from seqdesk.core.counting import code_totals, pair_counts
 from seqdesk.core.sequences import Sequences
+from seqdesk.methods.hmm.expectation import Layout
 from seqdesk.methods.hmm.family import Distributions, Floats
-from seqdesk.methods.hmm.lanes import LANES, lane_groups, lane_rows
-from seqdesk.methods.hmm.log import Log
-from seqdesk.methods.hmm.passes import count_chains, score_chains
 from seqdesk.stats.repeats import judge_repeats
 
 
@@ -53,24 +51,13 @@ class Chain(Distributions):
     def log_likelihood(self) -> float:
         return float(np.sum(self._counts * np.log(self.neutral)))
 
+    @property
+    def layout(self) -> Layout:
+        return Layout(0, len(self._counts), 0, self._cells)
+
     def matrix(self, vector: Floats) -> Floats:
         """Laid out as chain_counts is."""
         return np.where(self._seen, vector[self._cells], 0.0)
 
     def random(self, rng: np.random.Generator) -> Floats:
         return self.loosened(self.neutral * rng.gamma(rng.choice([0.5, 2.0, 20.0]), size=len(self.neutral)))
-
-    def sweep(self, models: Floats, log: Log, weights: Floats | None, stop: NDArray[np.uint8]) -> tuple[Floats, Floats]:
-        """Counts under `weights` [model, session] or, without them, log-likelihoods [model, session]."""
-        counts, scores = np.zeros(models.shape), np.zeros((len(models), log.session_count))
-        for group, lanes, lane_weights in lane_groups(np.log(models), weights, log.session_count):
-            used = group.stop - group.start
-            if weights is None:
-                lane_scores = np.empty((log.session_count, LANES))
-                score_chains(log.codes, log.offsets, self._cells, lanes, lane_scores)
-                scores[group] = lane_scores.T[:used]
-            else:
-                lane_counts = lane_rows(len(lanes))
-                count_chains(log.codes, log.offsets, self._cells, lane_weights, lane_counts)
-                counts[group] = lane_counts.T[:used]
-        return counts, scores

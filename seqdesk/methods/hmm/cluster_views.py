@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from seqdesk.core.figures import Figure, Heatmap, HeatmapPanel, IndexPlot, Network, NetworkPanel, StateGraph
 from seqdesk.core.index_plots import index_panel, shown_positions, shown_sessions
-from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.core.query import Query
 from seqdesk.core.result import Table
@@ -39,10 +38,7 @@ class Clusters:
 
     @classmethod
     def assign(cls, family: Mixture, vector: Floats, sequences: Sequences, progress: Progress) -> "Clusters":
-        def weigh(block: Log) -> Floats:
-            return family.memberships(vector[None], block, progress.stop)[0][0]
-
-        memberships = np.hstack(list(map_blocks(weigh, Log.of(sequences).blocks, progress)))
+        memberships = family.memberships(vector, Log.of(sequences), progress)
         weights, models = family.parts(family.normalised(vector))
         order = np.lexsort((-weights, -np.bincount(memberships.argmax(axis=0), minlength=family.size)))
         return cls(sequences, family.component, weights[order], models[order], memberships[order])

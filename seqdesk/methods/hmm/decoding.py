@@ -54,7 +54,7 @@ def viterbi(model: Model, log: Log, progress: Progress) -> NDArray[np.int32]:
         states = fitted.decode(_joined(block, model))[1]
         path[block.offsets[0] : block.offsets[-1]] = states[states < len(model.initial)]
 
-    list(map_blocks(lambda block: _abandonable(lambda: decode(block), progress), log.blocks, progress))
+    list(map_blocks(lambda block: _abandonable(lambda: decode(block), progress), log.blocks(), progress))
     return path
 
 

@@ -1,4 +1,4 @@
-"""Expectation-maximisation for many starting points at once, accelerated by SQUAREM (Varadhan and Roland, 2008)."""
+"""Expectation-maximisation for up to eight models at once. Arrays of models are [model, value]."""
 
 from typing import NamedTuple
 
@@ -7,9 +7,14 @@ from numpy.typing import NDArray
 
 from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
+from seqdesk.methods.hmm.expectation import Sweep, expect, sweep_over
 from seqdesk.methods.hmm.family import Family, Floats
-from seqdesk.methods.hmm.log import Log
-from seqdesk.methods.hmm.updates import extrapolate, renormalise
+from seqdesk.methods.hmm.lanes import LaneArray, in_lanes
+from seqdesk.methods.hmm.log import BLOCK_EVENTS, Log
+from seqdesk.methods.hmm.squarem import CALM_CYCLES, STEPS_PER_CYCLE, advance, climb_from, renormalise, take_steps
+from seqdesk.methods.hmm.tasks import quiet
+
+_WORK_BETWEEN_REPORTS = 10_000_000  # events x size
 
 
 class Fits(NamedTuple):
@@ -18,58 +23,60 @@ class Fits(NamedTuple):
     converged: NDArray[np.bool_]
 
 
-def quiet(progress: Progress) -> Progress:
-    """For a step too small to report, which must still stop when asked."""
-    silent = Progress()
-    silent.stop = progress.stop
-    return silent
-
-
-def expectations(family: Family, models: Floats, log: Log, progress: Progress) -> tuple[Floats, Floats]:
-    blocks = map_blocks(lambda block: family.expect(models, block, progress.stop), log.blocks, progress)
-    counts, log_likelihoods = next(blocks)
-    for block in blocks:
-        counts += block[0]
-        log_likelihoods += block[1]
-    return counts, log_likelihoods
+def expected_counts(family: Family, vector: Floats, log: Log, progress: Progress) -> Floats:
+    return _expectations(family, in_lanes(vector[None]), [log], progress)[0][:, 0]
 
 
 def step(family: Family, models: Floats, log: Log, progress: Progress) -> tuple[Floats, Floats]:
     """One plain EM step: the next models, and the log-likelihoods of these."""
-    counts, log_likelihoods = expectations(family, models, log, progress)
-    renormalise(counts, models, family.edges)
-    return counts, log_likelihoods
+    lanes = in_lanes(models)
+    counts, log_likelihoods = _expectations(family, lanes, [log], progress)
+    renormalise(counts, lanes, family.edges)
+    return counts.T[: len(models)], log_likelihoods[: len(models)]
 
 
 def improve(
-    family: Family, models: Floats, log: Log, cycles: int, tolerance: float, progress: Progress, race: bool = False
+    family: Family,
+    models: Floats,
+    log: Log,
+    cycles: int,
+    tolerance: float,
+    progress: Progress,
+    *,
+    race: bool = False,
+    spread: bool = False,
 ) -> Fits:
-    """Run cycles of three EM steps, in the order given. No cycle lowers a likelihood.
+    """Run cycles of three EM steps, on one core or with each step `spread` over all.
 
     A model has converged once two cycles in a row have each raised its log-likelihood by less than `tolerance` of it.
-    In a `race`, a model is given up once it could not catch the leader at its present pace.
+    In a `race`, a model is not waited for once it could not catch the leader at its present pace.
     """
-    current, best, silent = models.copy(), models.copy(), quiet(progress)
-    scores, calm, reach = np.full(len(models), -np.inf), np.zeros(len(models)), np.full(len(models), 4.0)
-    running = np.arange(len(models))
-    for cycle in range(cycles):
-        start = current[running]
-        once, _ = step(family, start, log, silent)
-        twice, plain = step(family, once, log, silent)
-        leap, stride = np.empty(start.shape), reach[running]
-        extrapolate(start, once, twice, stride, leap)
-        renormalise(leap, start, family.edges)
-        landed, bold = step(family, leap, log, silent)
-        better = bold >= plain
-        best[running] = np.where(better[:, None], leap, once)
-        current[running] = np.where(better[:, None], landed, twice)
-        reach[running] = np.where(better, np.maximum(reach[running], 3 * stride), np.maximum(stride / 3, 1))
-        reached = np.where(better, bold, plain)
-        gain, scores[running] = reached - scores[running], reached
-        calm[running] = np.where(gain <= tolerance * np.maximum(-reached, 1), calm[running] + 1, 0)
-        hopeful = reached + 3 * gain * (cycles - cycle) >= scores.max() - 0.1 if race else True
-        running = running[(calm[running] < 2) & (hopeful | (calm[running] > 0) | ~better)]
-        progress((cycle + 1) / cycles)
-        if not len(running):
-            break
-    return Fits(best, scores, calm >= 2)
+    climb, running, values = climb_from(models, family.edges, cycles, tolerance, race), True, models.shape[1]
+    # Each block has counts of its own to clear and add up, which must stay a small part of its work.
+    blocks = log.blocks(max(BLOCK_EVENTS, 10 * values)) if spread else [log]
+    sweep = sweep_over(log, family.layout, progress.stop)
+    steps = 1 + _WORK_BETWEEN_REPORTS // (log.event_count * family.size + 10 * values)
+    while running:
+        if len(blocks) == 1:
+            running = take_steps(climb, sweep, steps)
+        else:
+            trial = climb.trials[climb.steps[0] % STEPS_PER_CYCLE]
+            running = advance(climb, *_expectations(family, trial, blocks, quiet(progress)))
+        progress(climb.steps[0] / (STEPS_PER_CYCLE * cycles))
+    used = len(models)
+    return Fits(climb.best.T[:used].copy(), climb.scores[:used], climb.calm[:used] >= CALM_CYCLES)
+
+
+def _expectations(family: Family, lanes: LaneArray, blocks: list[Log], progress: Progress) -> tuple[LaneArray, Floats]:
+    def swept(block: Log) -> Sweep:
+        sweep = sweep_over(block, family.layout, progress.stop)
+        expect(lanes, sweep)
+        return sweep
+
+    sweeps = map_blocks(swept, blocks, progress)
+    first = next(sweeps)
+    counts, log_likelihoods = first.counts, first.log_likelihoods
+    for sweep in sweeps:
+        counts += sweep.counts
+        log_likelihoods += sweep.log_likelihoods
+    return counts, log_likelihoods

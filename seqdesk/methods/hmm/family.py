@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from seqdesk.methods.hmm.log import Log
+from seqdesk.methods.hmm.expectation import Layout
 
 Floats = NDArray[np.float64]
 
@@ -54,6 +54,11 @@ class Family(Distributions):
 
     size: int  # states or clusters
 
+    @property
+    def has_one_optimum(self) -> bool:
+        """Whether nothing is hidden, so that one step from any start gives the best fit."""
+        return max(self.layout.weights, self.layout.states) == 1
+
     def resized(self, size: int) -> Self:
         return replace(self, size=size)
 
@@ -62,9 +67,9 @@ class Family(Distributions):
         vector[self.places(size)] = smaller
         return vector
 
+    @property
     @abstractmethod
-    def expect(self, models: Floats, log: Log, stop: NDArray[np.uint8]) -> tuple[Floats, Floats]:
-        """Each model's expected counts and log-likelihood."""
+    def layout(self) -> Layout: ...
 
     @abstractmethod
     def random(self, rng: np.random.Generator) -> Floats: ...

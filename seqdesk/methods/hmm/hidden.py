@@ -7,12 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from seqdesk.methods.hmm.expectation import Layout
 from seqdesk.methods.hmm.family import Family, Floats
-from seqdesk.methods.hmm.lanes import LANES, lane_groups, lane_rows
-from seqdesk.methods.hmm.log import Log
-from seqdesk.methods.hmm.passes import PIECE, forward_backward
-
-_NO_PATH = np.empty(0, np.int32), np.empty(0, np.float32)
 
 
 class Model(NamedTuple):
@@ -48,35 +44,9 @@ class Hidden(Family):
         initial, transitions, emissions = np.split(vector, [self.size, self.size * (self.size + 1)])
         return Model(initial, transitions.reshape(self.size, -1), emissions.reshape(self.size, -1))
 
-    def expect(self, models: Floats, log: Log, stop: NDArray[np.uint8]) -> tuple[Floats, Floats]:
-        counts, scores = self.sweep(models, log, np.ones((len(models), 1)), stop)
-        return counts, scores.sum(axis=1)
-
-    def sweep(
-        self,
-        models: Floats,
-        log: Log,
-        weights: Floats | None,
-        stop: NDArray[np.uint8],
-        along: tuple[NDArray[np.int32], NDArray[np.float32]] = _NO_PATH,
-    ) -> tuple[Floats, Floats]:
-        """Expected counts under `weights` [model, session], and log-likelihoods [model, session].
-
-        `along` is a path of states, and the array that is to receive their posterior probabilities.
-        """
-        size, held = self.size, min(log.longest, PIECE)
-        counts, scores = np.empty(models.shape), np.empty((len(models), log.session_count))
-        marks = lane_rows(size * (log.longest // PIECE + 1))
-        work = lane_rows(size * (held + 1)), lane_rows(held), lane_rows(2 * size), marks
-        for group, lanes, lane_weights in lane_groups(models, weights, log.session_count):
-            lane_counts, lane_scores = lane_rows(len(lanes)), np.zeros((log.session_count, LANES))
-            forward_backward(
-                log.codes, log.offsets, size, lanes, lane_weights, lane_scores, lane_counts, work, *along, stop
-            )
-            used = group.stop - group.start
-            counts[group], scores[group] = lane_counts.T[:used], lane_scores.T[:used]
-        counts[:, size : size * (size + 1)] *= models[:, size : size * (size + 1)]
-        return counts, scores
+    @property
+    def layout(self) -> Layout:
+        return Layout(0, int(self.edges[-1]), self.size)
 
     def random(self, rng: np.random.Generator) -> Floats:
         """Half of these have states that last, which uniform draws almost never give."""

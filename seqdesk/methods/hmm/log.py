@@ -42,9 +42,9 @@ class Log:
     def longest(self) -> int:
         return int(self.lengths.max())
 
-    @cached_property
-    def blocks(self) -> list["Log"]:
-        ranges = session_blocks(self.offsets, BLOCK_EVENTS)
+    def blocks(self, events: int = BLOCK_EVENTS) -> list["Log"]:
+        """Runs of whole sessions, of about equal size and, where sessions allow, no more than this."""
+        ranges = session_blocks(self.offsets, -(-self.event_count // -(-self.event_count // events)))
         return [Log(self.codes, self.offsets[first : end + 1], self.actors[first:end]) for first, end in ranges]
 
     def select(self, keep: NDArray[np.bool_]) -> "Log":

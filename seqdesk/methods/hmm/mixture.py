@@ -6,10 +6,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from seqdesk.core.parallel import map_blocks
+from seqdesk.core.progress import Progress
 from seqdesk.methods.hmm.chain import Chain
+from seqdesk.methods.hmm.expectation import Layout, expect, sweep_over
 from seqdesk.methods.hmm.family import Family, Floats
 from seqdesk.methods.hmm.hidden import Hidden
-from seqdesk.methods.hmm.log import Log
+from seqdesk.methods.hmm.lanes import in_lanes
+from seqdesk.methods.hmm.log import BLOCK_EVENTS, Log
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,25 +38,20 @@ class Mixture(Family):
         """Weights [..., cluster] and components [..., cluster, value]."""
         return models[..., : self.size], models[..., self.size :].reshape(*models.shape[:-1], self.size, -1)
 
-    def memberships(self, models: Floats, log: Log, stop: NDArray[np.uint8]) -> tuple[Floats, Floats]:
-        """Posterior probabilities [model, cluster, session], and each model's log-likelihood."""
-        weights, components = self.parts(models)
-        present = weights > 0
-        joint = np.full((*weights.shape, log.session_count), -np.inf)
-        joint[present] = self.component.sweep(components[present], log, None, stop)[1] + np.log(weights[present, None])
-        top = joint.max(axis=1, keepdims=True)
-        # Below this a share changes no sum, and arithmetic on it could turn slow.
-        shares = np.exp(np.maximum(joint - top, -100))
-        total = shares.sum(axis=1, keepdims=True)
-        return shares / total, (top + np.log(total)).sum(axis=(1, 2))
+    @property
+    def layout(self) -> Layout:
+        return self.component.layout._replace(weights=self.size)
 
-    def expect(self, models: Floats, log: Log, stop: NDArray[np.uint8]) -> tuple[Floats, Floats]:
-        weights, components = self.parts(models)
-        present = weights > 0
-        shares, log_likelihoods = self.memberships(models, log, stop)
-        counts = np.zeros(components.shape)
-        counts[present] = self.component.sweep(components[present], log, shares[present], stop)[0]
-        return np.hstack([shares.sum(axis=2) * present, counts.reshape(len(models), -1)]), log_likelihoods
+    def memberships(self, vector: Floats, log: Log, progress: Progress) -> Floats:
+        """Posterior probabilities [cluster, session]."""
+        lanes = in_lanes(vector[None])
+
+        def weigh(block: Log) -> Floats:
+            memberships = np.empty((self.size, block.session_count))
+            expect(lanes, sweep_over(block, self.layout, progress.stop)._replace(memberships=memberships))
+            return memberships
+
+        return np.hstack(list(map_blocks(weigh, log.blocks(max(BLOCK_EVENTS, len(vector))), progress)))
 
     def random(self, rng: np.random.Generator) -> Floats:
         return np.concatenate([self.neutral[: self.size], *(self.component.random(rng) for _ in range(self.size))])

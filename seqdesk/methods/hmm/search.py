@@ -6,21 +6,22 @@ run briefly and only the best run on. In a large log they do so on a sample, and
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
 from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
-from seqdesk.methods.hmm.em import improve, quiet, step
+from seqdesk.methods.hmm.em import improve, step
 from seqdesk.methods.hmm.family import Family, Floats
 from seqdesk.methods.hmm.lanes import LANES
 from seqdesk.methods.hmm.log import Log
+from seqdesk.methods.hmm.tasks import quiet, side_by_side
 
 FINAL_EVENTS = 200_000  # the finalists meet on at most this many
 SAME_OPTIMUM = 0.1  # in log-likelihood
 _CLOSE = 10  # in BIC
-_STARTS_PER_BLOCK = 2 * LANES
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Fit:
     reached: int = 1  # how many starts have come to this model
 
 
+Item = TypeVar("Item")
 Pool = list[Fit]  # different models of one size, the likeliest first
 
 
@@ -73,11 +75,13 @@ def search(
     costs = stage_costs(log.event_count, effort) * [1, 1, 0.4]
     screened, chosen, finished = 0.95 * np.cumsum(costs) / costs.sum()
     pools = _screen(family, sizes[-1], screening, effort, rng, progress.part(0, screened))
-    best = {}
-    for size, stage in _stages(list(sizes), progress.part(screened, chosen)):
+    finals = []
+    for size, own_rng in zip(sizes, rng.spawn(len(sizes)), strict=True):
         sized = family.resized(size)
         finalists = [_moved(sized, fit, screening, final) for fit in pools[size][:LANES]]
-        best[size] = _final(sized, finalists, final, effort, rng, stage)
+        finals.append(partial(_final, sized, finalists, final, effort, own_rng))
+    winners = side_by_side(finals[::-1], sizes[::-1], progress.part(screened, chosen))
+    best = dict(zip(sizes, winners[::-1], strict=True))
     cycles = _cycles(log.event_count, effort)
     if final is not log:
         moved = {n: _moved(family.resized(n), fit, final, log) for n, fit in best.items()}
@@ -110,9 +114,14 @@ def _moved(family: Family, fit: Fit, sample: Log, larger: Log) -> Fit:
 def _screen(
     family: Family, largest: int, log: Log, effort: Effort, rng: np.random.Generator, progress: Progress
 ) -> dict[int, Pool]:
-    smallest = family.resized(1)
-    pools = {1: _heats(smallest, [smallest.random(rng) for _ in range(effort.starts)], log, effort, quiet(progress))}
-    downward = effort.starts * 2 // 5
+    smallest, downward = family.resized(1), effort.starts * 2 // 5
+    if downward > LANES:
+        downward = LANES * round(downward / LANES)
+    if smallest.has_one_optimum:
+        pools = {1: _heat(smallest, [Fit(smallest.neutral, reached=effort.starts)], log, 1, quiet(progress))}
+    else:
+        starts = [smallest.random(rng) for _ in range(effort.starts)]
+        pools = {1: _heats(smallest, starts, log, effort, quiet(progress))}
     order = [*range(2, largest + 1), *(range(largest, 1, -1) if downward else ())]
     for size, stage in _stages(order, progress):
         sized = family.resized(size)
@@ -146,16 +155,20 @@ def _heats(family: Family, starts: list[Floats], log: Log, effort: Effort, progr
 
 
 def _heat(family: Family, fits: list[Fit], log: Log, cycles: int, progress: Progress) -> Pool:
-    blocks = [fits[first : first + _STARTS_PER_BLOCK] for first in range(0, len(fits), _STARTS_PER_BLOCK)]
     silent = quiet(progress)
-    done = map_blocks(lambda block: _improved(family, block, log, cycles, 1e-7, silent), blocks, progress)
-    return _distinct([fit for block in done for fit in block])
+    done = map_blocks(lambda group: _improved(family, group, log, cycles, 1e-7, silent), _groups(fits), progress)
+    return _distinct([fit for group in done for fit in group])
+
+
+def _groups(items: list[Item]) -> list[list[Item]]:
+    """As many as share a pass over the events."""
+    return [items[first : first + LANES] for first in range(0, len(items), LANES)]
 
 
 def _improved(
-    family: Family, fits: list[Fit], log: Log, cycles: int, tolerance: float, progress: Progress, race: bool = False
+    family: Family, fits: list[Fit], log: Log, cycles: int, tolerance: float, progress: Progress, **how: bool
 ) -> list[Fit]:
-    found = improve(family, np.array([fit.vector for fit in fits]), log, cycles, tolerance, progress, race)
+    found = improve(family, np.array([fit.vector for fit in fits]), log, cycles, tolerance, progress, **how)
     return [Fit(vector, score, bool(done), fit.reached) for fit, vector, score, done in zip(fits, *found, strict=True)]
 
 
@@ -202,10 +215,15 @@ def _run_on(
     family: Family, best: dict[int, Fit], log: Log, cycles: int, tolerance: float, progress: Progress
 ) -> dict[int, Fit]:
     """Padded with zeros to one size, models of different sizes share each pass over the events."""
-    largest = family.resized(max(best))
-    padded = [replace(fit, vector=largest.padded(fit.vector, size)) for size, fit in best.items()]
-    fits = _improved(largest, padded, log, cycles, tolerance, progress)
-    return {size: replace(fit, vector=fit.vector[largest.places(size)]) for size, fit in zip(best, fits, strict=True)}
+    groups, finished = _groups(list(best)[::-1]), {}
+    for sizes, (_, stage) in zip(groups, _stages([sizes[0] for sizes in groups], progress), strict=True):
+        largest = family.resized(sizes[0])
+        padded = [replace(best[size], vector=largest.padded(best[size].vector, size)) for size in sizes]
+        for size, fit in zip(
+            sizes, _improved(largest, padded, log, cycles, tolerance, stage, spread=True), strict=True
+        ):
+            finished[size] = replace(fit, vector=fit.vector[largest.places(size)])
+    return dict(sorted(finished.items()))
 
 
 def _cycles(events: int, effort: Effort) -> int:

@@ -1,22 +1,18 @@
 """The analysis of hidden states."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from seqdesk.core.analysis import Analysis
 from seqdesk.core.figures import Rule
-from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Notice, Result, Table
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import listed, percent
 from seqdesk.methods.hmm import state_views
 from seqdesk.methods.hmm.chain import code_shares
-from seqdesk.methods.hmm.decoding import check_decodable
-from seqdesk.methods.hmm.em import quiet
+from seqdesk.methods.hmm.decoding import check_decodable, load_hmmlearn
 from seqdesk.methods.hmm.hidden import Hidden
 from seqdesk.methods.hmm.log import Log
 from seqdesk.methods.hmm.paths import CERTAINTY_BINS, Paths
@@ -26,6 +22,7 @@ from seqdesk.methods.hmm.search import Effort, search, stage_costs
 from seqdesk.methods.hmm.sections import described, joined
 from seqdesk.methods.hmm.selection import Arrays, Choice, feasible_sizes, stored
 from seqdesk.methods.hmm.settings import StateSettings
+from seqdesk.methods.hmm.tasks import Task, side_by_side
 from seqdesk.methods.hmm.use import Use, check_attributes
 from seqdesk.methods.hmm.validation import VALIDATION_EVENTS, Folds, fold_effort
 
@@ -36,15 +33,15 @@ def run(sequences: Sequences, settings: StateSettings, progress: Progress) -> Re
     check_decodable(log, sizes[-1])
     check_attributes(sequences, settings)
     folds = Folds.deal(sequences, settings.folds, settings.restarts, settings.seed)
-    rng = np.random.default_rng(settings.seed)
-    tasks: list[Callable[[Progress], Any]] = [partial(search, family, sizes, log, Effort(settings.restarts), rng)]
-    tasks += [partial(folds.held_out, fold, sizes, settings.seed) for fold in range(folds.count)]
-    main, each_fold = _costs(sequences, settings)
-    best, *held_out = _side_by_side(tasks, [main] + [each_fold] * folds.count, progress.part(0, 0.9, "Fitting models"))
-    arrays = stored(best) | {
-        "held_out": np.reshape(held_out, (folds.count, len(sizes) + 1)),
-        "held_out_events": np.array([folds.sequences.event_count]),
-    }
+    rng, (main, each_fold) = np.random.default_rng(settings.seed), _costs(sequences, settings)
+    # hmmlearn is imported meanwhile: that takes a second, and cannot be spread over the cores.
+    tasks: list[Task] = [
+        load_hmmlearn,
+        partial(search, family, sizes, log, Effort(settings.restarts), rng),
+        partial(folds.held_out, sizes, settings.seed),
+    ]
+    _, best, held_out = side_by_side(tasks, [0, main, each_fold * folds.count], progress.part(0, 0.9, "Fitting models"))
+    arrays = stored(best) | {"held_out": held_out, "held_out_events": np.array([folds.sequences.event_count])}
     return _present(sequences, settings, progress.part(0.9, 1), arrays)
 
 
@@ -64,22 +61,6 @@ def _costs(sequences: Sequences, settings: StateSettings) -> tuple[float, float]
     rates = [(2e-8 + 2.5e-9 * n * n, 1e-4 + 2e-7 * n * sequences.code_count) for n in range(1, settings.max_states + 1)]
     stages = np.array([stage_costs(events, main, *rate) for rate in rates])
     return stages[:, :2].sum() + stages[-1, 2], sum(stage_costs(sample, fold, *rate).sum() for rate in rates)
-
-
-def _side_by_side(tasks: list[Callable[[Progress], Any]], costs: list[float], progress: Progress) -> list[Any]:
-    """Run unequal tasks at once, under one progress bar."""
-    done = np.zeros(len(tasks))
-
-    def run_task(place: int) -> Any:
-        def report(share: float, _: str) -> None:
-            done[place] = share
-            progress(float(np.average(done, weights=costs)))
-
-        own = Progress(report)
-        own.stop = progress.stop
-        return tasks[place](own)
-
-    return list(map_blocks(run_task, range(len(tasks)), quiet(progress)))
 
 
 def _present(sequences: Sequences, settings: StateSettings, progress: Progress, arrays: Arrays) -> Result:

@@ -5,16 +5,17 @@ import pytest
 from hmmlearn.hmm import CategoricalHMM
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import logsumexp, softmax
 
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
 from seqdesk.methods.hmm.chain import Chain
 from seqdesk.methods.hmm.decoding import score, viterbi
 from seqdesk.methods.hmm.em import improve, step
+from seqdesk.methods.hmm.forward_backward import PIECE
 from seqdesk.methods.hmm.hidden import Hidden, Model
 from seqdesk.methods.hmm.log import STRETCH, Log
 from seqdesk.methods.hmm.mixture import Mixture
-from seqdesk.methods.hmm.passes import PIECE
 from seqdesk.methods.hmm.paths import Paths
 
 CODES = 4
@@ -60,16 +61,16 @@ def test_likelihood_and_viterbi_paths_equal_brute_force(lengths, states, seed):
 
 
 @pytest.mark.parametrize(
-    "lengths", [[1, 1, 2, 30], [PIECE - 1, PIECE, PIECE + 1, 1, 2 * PIECE, 3 * PIECE + 7], [900] * 80], ids=len
+    "lengths", [[1, 1, 2, 30], [PIECE - 1, PIECE, PIECE + 1, 1, 2 * PIECE, 3 * PIECE + 7], [900] * 8], ids=len
 )
-@pytest.mark.parametrize("states", [1, 2, 5])
+@pytest.mark.parametrize("states", range(1, 10))
 def test_steps_equal_hmmlearns_from_the_same_start(lengths, states):
     rng, family = np.random.default_rng(states), Hidden(states, EVEN)
-    log, starts = Log.of(noise(lengths, rng)), np.array([family.random(rng) for _ in range(11)])
+    log, starts = Log.of(noise(lengths, rng)), np.array([family.random(rng) for _ in range(7)])
     models = starts
     for _ in range(4):
         models, log_likelihoods = step(family, models, log, Progress())
-    for lane in (3, 10):
+    for lane in (3, 6):
         fitted = peer(family.model(starts[lane]), n_iter=4, tol=-np.inf).fit(log.codes[:, None], lengths)
         assert log_likelihoods[lane] == pytest.approx(fitted.monitor_.history[-1], rel=1e-11)
         assert models[lane] == pytest.approx(
@@ -88,13 +89,13 @@ def test_a_session_of_a_million_events_is_scored_and_decoded_as_hmmlearn_does():
     assert np.allclose(paths.certainty, posteriors[np.arange(len(posteriors)), paths.states.codes], atol=1e-6)
 
 
-@given(lengths, st.booleans(), seeds)
-def test_a_mixtures_likelihood_is_the_weighted_sum_of_its_clusters(lengths, hidden, seed):
+@given(lengths, st.booleans(), st.integers(2, 9), seeds)
+def test_a_mixtures_likelihood_is_the_weighted_sum_of_its_clusters(lengths, hidden, clusters, seed):
     rng = np.random.default_rng(seed)
     sequences = noise(lengths, rng)
     component, log = Hidden(2, EVEN) if hidden else Chain(sequences), Log.of(sequences)
-    family = Mixture(3, component)
-    vector = family.grown(family.resized(2).random(rng), rng)
+    family = Mixture(clusters, component)
+    vector = family.grown(family.resized(clusters - 1).random(rng), rng)
 
     def likelihood(values, codes):
         if hidden:
@@ -104,6 +105,41 @@ def test_a_mixtures_likelihood_is_the_weighted_sum_of_its_clusters(lengths, hidd
     weights, parts = family.parts(vector)
     expected = sum(np.log(weights @ [likelihood(part, codes) for part in parts]) for codes in sessions_of(log))
     assert step(family, vector[None], log, Progress())[1][0] == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_mixtures_step_weighs_the_counts_of_sessions_too_long_for_plain_products(hidden):
+    rng = np.random.default_rng(3)
+    sequences = noise([1, 15, 16, 17, 40, 2 * PIECE + 5, 3000], rng)
+    component, log = Hidden(2, EVEN) if hidden else Chain(sequences), Log.of(sequences)
+    family, shared = Mixture(3, component), component.random(rng)
+    vector = family.normalised(np.append([1, 2, 3], np.tile(shared, 3) * rng.uniform(0.9, 1.1, 3 * len(shared))))
+
+    def score_and_counts(values, codes):
+        if hidden:
+            total, found = peer(component.model(values))._do_estep(codes[:, None], None)[::-1]
+            return total, Model(found["start"], found["trans"], found["obs"]).vector
+        cells = component.matrix(np.arange(len(values)))[np.append(0, codes[:-1] + 1), codes].astype(int)
+        return np.log(values[cells]).sum(), np.bincount(cells, minlength=len(values))
+
+    weights, parts = family.parts(vector)
+    found = [[score_and_counts(part, codes) for codes in sessions_of(log)] for part in parts]
+    joint = np.log(weights)[:, None] + [[total for total, _ in cluster] for cluster in found]
+    shares = softmax(joint, axis=0)
+    counts = np.einsum("cs,csv->cv", shares, [[counts for _, counts in cluster] for cluster in found])
+    [stepped], [total] = step(family, vector[None], log, Progress())
+    assert total == pytest.approx(logsumexp(joint, axis=0).sum(), rel=1e-12)
+    assert family.memberships(vector, log, Progress()) == pytest.approx(shares, abs=1e-9)
+    assert stepped == pytest.approx(family.normalised(np.append(shares.sum(axis=1), counts)), abs=1e-9)
+
+
+def test_steps_spread_over_blocks_equal_those_on_one_core():
+    rng, family = np.random.default_rng(4), Hidden(3, EVEN)
+    log, starts = Log.of(noise([900] * 80, rng)), np.array([family.random(rng) for _ in range(2)])
+    whole, spread = (improve(family, starts, log, 3, 0, Progress(), spread=spread) for spread in (False, True))
+    assert len(log.blocks()) > 1
+    assert spread.models == pytest.approx(whole.models)
+    assert spread.log_likelihoods == pytest.approx(whole.log_likelihoods, rel=1e-10)
 
 
 @given(st.sampled_from(["hidden", "chains", "mixed"]), seeds)

@@ -5,6 +5,7 @@ from seqdesk.core.progress import Progress
 from seqdesk.methods.hmm.chain import Chain, code_shares
 from seqdesk.methods.hmm.clusters import CLUSTERS
 from seqdesk.methods.hmm.decoding import viterbi
+from seqdesk.methods.hmm.em import step
 from seqdesk.methods.hmm.hidden import Hidden
 from seqdesk.methods.hmm.log import Log
 from seqdesk.methods.hmm.states import STATES
@@ -38,9 +39,9 @@ def test_session_likelihoods_and_viterbi_paths_under_the_reference_model():
     sequences, known = dataset("dialogue"), expected("dialogue", "hmm_k3_sequences")
     log, family = Log.of(sequences), Hidden(3, code_shares(sequences))
     vector = expected("dialogue", "hmm_parameters").query("states == 3")["value"].to_numpy()
-    assert family.sweep(vector[None], log, None, Progress().stop)[1][0] == pytest.approx(
-        known["log_likelihood"], abs=1e-9
-    )
+    sessions = [log.select(np.arange(log.session_count) == session) for session in range(log.session_count)]
+    scores = [step(family, vector[None], session, Progress())[1][0] for session in sessions]
+    assert scores == pytest.approx(known["log_likelihood"].tolist(), abs=1e-9)
     model = family.model(vector)
     paths = zip(
         *(np.split(flat, log.offsets[1:-1]) for flat in (viterbi(model, log, Progress()), log.codes)), strict=True
