@@ -38,6 +38,9 @@ _ANSWER_OPTIONS = {
     "na_codes": "whether NA, NaN and NULL are codes",
     "blank_ids": "rows whose actor or session is empty",
     "spellings": "codes and ids that differ only in case or spaces",
+    "subheaders": "rows below the header that look like further headings",
+    "na_ids": "whether NA and None are ids",
+    "time_restarts": "times without a date that start again within a session",
 }
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "none": ""}
 
@@ -98,8 +101,10 @@ def steps_from(arguments: argparse.Namespace) -> "tuple[Step, ...]":
 
 def option_for(question: Question) -> str:
     """How to answer a question on the command line."""
-    if question.id not in _ANSWER_OPTIONS:
+    if question.id == "session":
         return "--actor and --session"
+    if question.id == "time":
+        return f"--time none or --time {question.options[1].changes['time'][0]!r}"
     return f"{_option(question.id)} {'|'.join(option.id for option in question.options)}"
 
 

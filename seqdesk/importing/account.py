@@ -44,6 +44,7 @@ class Account:
         answer = getattr(self.recipe, field)
         chosen = answer if answer in labels else default
         options = tuple(Option(value, label, {field: value}) for value, label in labels.items())
+        self.questions = [question for question in self.questions if question.id != field]
         self.questions.append(Question(field, f"{finding} {question}", options, chosen))
         self.defaults[field] = default
         if chosen is None:

@@ -1,28 +1,32 @@
 """Decides which rows belong to which session, and in what order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seqdesk.core.progress import Progress
-from seqdesk.core.words import counted, listed
+from seqdesk.core.words import counted, listed, quoted
 from seqdesk.importing.account import Account
-from seqdesk.importing.clock_jumps import past_midnight, split_at_restarts, through_repeated_hour
+from seqdesk.importing.clock_jumps import past_midnight, split_at_restarts, through_repeated_hour, through_restarts
 from seqdesk.importing.guessing import ROW_IS_SESSION
 from seqdesk.importing.labels import (
-    MISSING_ID,
     MISSING_VALUE,
+    NO_ID_WORDS,
+    NOTHING,
     Labels,
     filled_down,
     gaps_to_fill,
     in_natural_order,
     joined,
     labels_of,
+    matching,
 )
 from seqdesk.importing.layouts import one_spelling
+from seqdesk.importing.missing_ids import likely_meaning
 from seqdesk.importing.numbers import numbers_in
 from seqdesk.importing.ordering import Runs, newest_first, reversed_parts, sorted_by
+from seqdesk.importing.profiles import Profile
 from seqdesk.importing.recipe import Columns
 from seqdesk.importing.table import Mask
 from seqdesk.importing.times import Times, read_times, written_times
@@ -39,27 +43,46 @@ class Owners:
     key: NDArray[np.integer]  # the same for the rows of one session
 
 
-def read_owners(account: Account, progress: Progress) -> Owners:
+def read_owners(profile: Profile, account: Account, progress: Progress) -> Owners:
     recipe = account.recipe
-    actor, session = (_ids(names or (), account, progress) for names in (recipe.actor, recipe.session))
+    actor, session = (_ids(names or (), profile, account, progress) for names in (recipe.actor, recipe.session))
     present = [ids for ids in (actor, session) if ids is not None]
     if recipe.layout in ROW_IS_SESSION:
         return Owners(actor, session, np.arange(len(account.table)))
     return Owners(actor, session, joined(present).index if present else np.zeros(len(account.table), np.int32))
 
 
-def _ids(names: Columns, account: Account, progress: Progress) -> Labels | None:
+def _ids(names: Columns, profile: Profile, account: Account, progress: Progress) -> Labels | None:
     parts = []
     for name in names:
-        ids = filled_labels(name, MISSING_ID, account, progress)
+        ids = _without_missing_words(_filled_ids(name, account, progress), name, profile, account)
         account.leave_out("no-id", f"no value in “{name}”", ids.index < 0)
         parts.append(one_spelling(ids, f"values of “{name}”", account, progress))
     return joined(parts) if parts else None
 
 
-def filled_labels(name: str, missing: str, account: Account, progress: Progress) -> Labels:
+def _without_missing_words(ids: Labels, name: str, profile: Profile, account: Account) -> Labels:
+    if not matching(ids.names, NO_ID_WORDS).any():
+        return ids
+    used = ids.take(account.kept).pruned()
+    doubtful = matching(used.names, NO_ID_WORDS)
+    answer: str | None = "missing"
+    if doubtful.any():
+        # The programs that SeqDesk knows write None or null for nobody.
+        answer = "missing" if profile.name else likely_meaning(used, account.recipe.layout in ROW_IS_SESSION)
+        words, rows = quoted(used.names.filter(doubtful).to_pylist(), 3), int(used.counts()[doubtful].sum())
+        finding = f"“{name}” has {words} in {counted(rows, 'row')}."
+        if not account.has_asked("na_ids") or answer is None:
+            options = {"missing": "A missing value", "keep": "A real id"}
+            answer = account.ask("na_ids", finding, "Is that an id, or a missing value?", options, answer)
+        elif (answer := account.recipe.na_ids or answer) == "keep":
+            account.tell("more-na-ids", f"{finding} That was taken for a real id.")
+    return ids.without(NO_ID_WORDS) if answer == "missing" else ids
+
+
+def _filled_ids(name: str, account: Account, progress: Progress) -> Labels:
     column, parts = account.table.columns[name], account.table.parts
-    labels = labels_of(column, missing, progress)
+    labels = labels_of(column, NOTHING, progress)
     blank = column.blank()
     if not (blank & account.kept).any() or blank.all():
         return labels
@@ -77,16 +100,20 @@ def filled_labels(name: str, missing: str, account: Account, progress: Progress)
 
 
 def arranged(
-    owners: Owners, placed: Mask, account: Account, date_order: str, progress: Progress
+    owners: Owners, placed: Mask, account: Account, profile: Profile, progress: Progress
 ) -> tuple[Runs, Times | None, bool]:
     """The `placed` rows in the order of their events, their times, and whether the order of equal times was turned."""
     recipe, parts = account.recipe, account.table.parts
     runs = Runs.of(owners.key, placed)
-    times = read_times(recipe.time, runs, placed, account, date_order, progress.part(0.1, 0.6)) if recipe.time else None
+    times = None
+    if recipe.time:
+        times = read_times(recipe.time, runs, placed, account, profile.date_order, progress.part(0.1, 0.6))
     keys = [_order_numbers(name, runs, placed, account, progress) for name in recipe.order or ()]
     if times:
         times = past_midnight(times, runs, account) if times.clock else times
         runs, times = _with_every_time(runs, np.isnan(times.seconds) & placed, times, account)
+        if not (times.dated or profile.name):  # these programs list one tier or subject after the other
+            runs, times = through_restarts(runs, times, account, progress)
         keys = [times.seconds, *(np.nan_to_num(key, nan=np.inf) for key in keys)]
     else:
         for name, key in zip(recipe.order or (), keys, strict=True):
@@ -144,6 +171,6 @@ def _with_every_time(runs: Runs, untimed: Mask, times: Times, account: Account) 
     if account.ask("untimed", finding, "What should happen to them?", options, "leave-out") == "previous":
         seconds = times.seconds.copy()
         seconds[runs.rows] = seconds[filled_down(runs.rows, untimed[runs.rows], runs.sessions)]
-        times, untimed = Times(seconds, times.dated), untimed & np.isnan(seconds)
+        times, untimed = replace(times, seconds=seconds), untimed & np.isnan(seconds)
     account.leave_out("no-time", f"no readable time in {where}", untimed)
     return runs.among(~untimed), times

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from seqdesk.core.errors import UserError
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
-from seqdesk.core.words import counted, natural_key, quoted
+from seqdesk.core.words import counted, listed, natural_key, quoted
 from seqdesk.importing.account import Account
 from seqdesk.importing.arranging import Owners, arranged, read_owners
 from seqdesk.importing.attributes import event_columns, session_attributes, values_of
@@ -45,11 +45,11 @@ def build(given: Recipe, profile: Profile, account: Account, progress: Progress)
     """`given` is what the user chose, and `account.recipe` that with the guesses."""
     _leave_out_non_events(profile, account)
     cells = read_cells(account, progress.part(0, 0.15))
-    owners = read_owners(account, progress.part(0.15, 0.3))
+    owners = read_owners(profile, account, progress.part(0.15, 0.3))
     gaps = _uncoded_rows(cells, account)
     placed = account.kept.copy() | gaps
     _check_something_left(account)
-    runs, times, found_backwards = arranged(owners, placed, account, profile.date_order, progress.part(0.3, 0.75))
+    runs, times, found_backwards = arranged(owners, placed, account, profile, progress.part(0.3, 0.75))
     _check_something_left(account)
     runs = _in_listing_order(runs, owners, times)
     progress(0.8)
@@ -79,6 +79,7 @@ def build(given: Recipe, profile: Profile, account: Account, progress: Progress)
 def _leave_out_non_events(profile: Profile, account: Account) -> None:
     table = account.table
     if table.faults.any():
+        _leave_out_subheaders(account)
         for fault, reason in _FAULTS.items():
             account.leave_out(fault.name.lower().replace("_", "-"), reason, table.faults == fault)
     for name, pattern in profile.endings.items():
@@ -88,12 +89,23 @@ def _leave_out_non_events(profile: Profile, account: Account) -> None:
     account.leave_out("total", "a total below the data", _total_rows(account))
 
 
+def _leave_out_subheaders(account: Account) -> None:
+    marked = account.table.faults == Fault.SUBHEADER
+    if marked.any():
+        numbers = np.unique(account.table.numbers[marked])[:3].tolist()
+        rows = f"Rows {listed(map(str, numbers))} look" if len(numbers) > 1 else f"Row {numbers[0]} looks"
+        finding = f"{rows} like further headings below the header."
+        options = {"leave-out": "Headings, to be left out", "keep": "Data"}
+        if account.ask("subheaders", finding, "What are they?", options, "leave-out") == "leave-out":
+            account.leave_out("subheader", "further headings below the header", marked)
+
+
 def _total_rows(account: Account) -> Mask:
     """The last row of a file or sheet, where it has "Total" in place of an id."""
     table, recipe = account.table, account.recipe
     totals = np.zeros(len(table), bool)
-    last = np.flatnonzero(np.diff(table.parts, append=-1))
-    for name in (*(recipe.actor or ()), *(recipe.session or ())):
+    last = table.part_edges[1:] - 1
+    for name in recipe.owners():
         totals[last] |= matching(table.columns[name].cells(last), _TOTAL)
     return totals
 
@@ -179,7 +191,7 @@ def _cut_where_group_changes(runs: Runs, account: Account, progress: Progress) -
             f"“{account.recipe.group[0]}” changes {counted(int(changes.sum()), 'time')} within sessions. "
             "A session has one group, so a new one starts at each change.",
         )
-    return runs.sessions + np.append(0, np.cumsum(changes)).astype(np.int32)
+    return runs.cut(changes).sessions
 
 
 def _account_for_ties(events: _Events, seconds: NDArray[np.float64] | None, backwards: bool, account: Account) -> None:

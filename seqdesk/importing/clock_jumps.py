@@ -5,18 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from seqdesk.core.words import counted
+from seqdesk.core.progress import Progress
+from seqdesk.core.words import counted, quoted
 from seqdesk.importing.account import Account
+from seqdesk.importing.labels import NOTHING, labels_of
 from seqdesk.importing.ordering import Runs
 from seqdesk.importing.table import Mask
 from seqdesk.importing.times import DAY, HOUR, Floats, Times
+from seqdesk.importing.vocabulary import IDS, affinity
 
 
 def past_midnight(times: Times, runs: Runs, account: Account) -> Times:
     """Times of day run on through midnight, and through one o'clock on a 12-hour clock with no am or pm."""
     timed = runs.among(np.isfinite(times.seconds))
     seconds = times.seconds[timed.rows]
-    if not len(seconds) or seconds.max() >= DAY:
+    if not len(seconds) or seconds.max() >= DAY or times.hourless:
         return times
     period = DAY // 2 if seconds.min() >= HOUR and seconds.max() < 13 * HOUR else DAY
     rises, falls = timed.rises_and_falls(seconds)
@@ -25,15 +28,74 @@ def past_midnight(times: Times, runs: Runs, account: Account) -> Times:
     laps = steps < -0.75 * period
     if not laps.any() or (steps[~laps] < 0).sum() > 0.05 * len(steps):
         return times
-    passed = np.append(0, np.cumsum(laps))
-    passed -= np.repeat(passed[timed.offsets[:-1]], np.diff(timed.offsets))
     if period == DAY:
         account.tell("midnight", "The clock passes midnight within a session. Later rows were taken for the next day.")
     else:
         account.tell("noon", "The clock passes 12 and goes on with 1. Later rows were taken for the afternoon.")
+    return _run_on(times, timed, laps * float(period), direction)
+
+
+def _run_on(times: Times, runs: Runs, added: Floats, direction: int) -> Times:
+    """With seconds added between neighbours, and so to all that happens later in their session."""
+    passed = direction * np.append(0, np.cumsum(added))
+    earliest = runs.offsets[:-1] if direction > 0 else runs.offsets[1:] - 1
     moved = times.seconds.copy()
-    moved[timed.rows] += direction * period * passed
+    moved[runs.rows] += passed - np.repeat(passed[earliest], np.diff(runs.offsets))
     return Times(moved, False)
+
+
+def through_restarts(runs: Runs, times: Times, account: Account, progress: Progress) -> tuple[Runs, Times]:
+    """Times without a date that start again: minutes and seconds after 59:59, or the clock of the next recording."""
+    seconds = times.seconds[runs.rows]
+    rises, falls = runs.rises_and_falls(seconds)
+    if not 0 < min(rises, falls) <= max(1, 0.25 * (rises + falls)):
+        return runs, times
+    direction = -1 if falls > rises else 1
+    hourly = times.hourless and 0.75 * HOUR < seconds.max() < HOUR
+    restarts, laps = (marks[::direction] for marks in _jumps(seconds[::direction], runs.continues[::direction], hourly))
+    restarts &= np.diff(account.table.parts[runs.rows]) == 0
+    other_falls = min(rises, falls) - restarts.sum()
+    if not restarts.any() or other_falls > 0.05 * (rises + falls) or _listed_apart(runs, restarts, account, progress):
+        return runs, times
+    options = {
+        "run-on": "The clock runs on, and the rows keep their order",
+        "split": "A new session starts there",
+        "sort": "The rows overlap in time, and are sorted by it",
+    }
+    where, count = quoted(account.recipe.time or ()), counted(int(restarts.sum()), "time")
+    finding = f"The times in {where} start again {count} within a session."
+    default = "run-on" if laps[restarts].all() else None
+    answer = account.ask("time_restarts", finding, "What happens there?", options, default)
+    if answer == "run-on":
+        reached = HOUR if hourly else np.maximum(seconds[1:], seconds[:-1])
+        return runs, _run_on(times, runs, np.where(restarts, reached, 0.0), direction)
+    return runs.cut(restarts) if answer == "split" else runs, times
+
+
+def _jumps(seconds: Floats, continues: Mask, hourly: bool) -> tuple[Mask, Mask]:
+    """For each pair of neighbours, whether the times start again, and whether they do so at the full hour."""
+    before, after = seconds[:-1], seconds[1:]
+    laps = continues & hourly & (before - after > 0.75 * HOUR)
+    laps[:-1] &= ~continues[1:] | (seconds[2:] - after[:-1] < 0.75 * HOUR)  # one slip of the pen is no lap
+    # A row or two that were added late are simply sorted in.
+    lasting = np.zeros(len(continues), bool)
+    lasting[:-2] = continues[1:-1] & continues[2:] & (np.maximum(seconds[2:-1], seconds[3:]) < before[:-2])
+    far = before - after > 0.5 * (before - seconds.min())
+    return laps | (continues & lasting & far), laps
+
+
+def _listed_apart(runs: Runs, restarts: Mask, account: Account, progress: Progress) -> bool:
+    """Whether each stretch has a code or speaker of its own, so that sorting weaves them together."""
+    table, keys = account.table, (runs.cut(restarts).sessions, runs.sessions)
+    speakers = [name for name in table.columns if any(affinity(name, meaning) for meaning in (*IDS, "rater"))]
+    for name in (*(account.recipe.code or ())[:1], *speakers):
+        index = labels_of(table.columns[name], NOTHING, progress).index[runs.rows]
+        if not (changes := (index[1:] != index[:-1]) & runs.continues)[restarts].all():
+            continue
+        in_stretches, in_sessions = (len(pd.unique(key.astype(np.int64) << 32 | index + 1)) for key in keys)
+        if in_stretches == in_sessions and (in_stretches < len(index) / 2 or (changes == restarts).all()):
+            return True
+    return False
 
 
 def through_repeated_hour(times: Times, runs: Runs, account: Account) -> Times:
@@ -78,4 +140,4 @@ def split_at_restarts(runs: Runs, counter: Floats, name: str, account: Account) 
         f"“{name}” starts again {counted(int(restarts.sum()), 'time')}, and a new session starts there. "
         "To keep the rows together as they stand, choose no order column.",
     )
-    return Runs(runs.rows, (runs.sessions + np.append(0, np.cumsum(restarts))).astype(np.int32))
+    return runs.cut(restarts)

@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from seqdesk.importing.guess_direction import are_step_names, guess_direction
 from seqdesk.importing.recipe import Columns, Layout
 from seqdesk.importing.survey import Seen, Survey
 from seqdesk.importing.table import FILE, SHEET
-from seqdesk.importing.vocabulary import IDS, affinity, is_bare_id
+from seqdesk.importing.vocabulary import IDS, is_bare_id
 
 _NUMBER = re.compile(r"[0-9]{1,9}(?=\D*$)")
 _CODE_SEPARATORS = ("->", "→", ">", ",", ";", "|", "-", "–", "/", " ", "")
@@ -20,7 +21,7 @@ def guess_layout(survey: Survey, taken: Columns) -> Layout:
     others = [seen for seen in survey.columns((*taken, *steps)) if not seen.ticks and not seen.is_time]
     coded = max((seen.named("code") for seen in others if seen.distinct > 1), default=0)
     if steps and _is_wide(survey, steps, others, coded):
-        return "wide_columns" if _runs_down(survey, steps, others) else "wide"
+        return guess_direction(survey, steps, taken).layout or "wide"
     ticks = tick_columns(survey, taken)
     texts = max((seen.named("code") for seen in others if seen.distinct > 1 and seen.numbers is None), default=0)
     if len(ticks) >= 2 and (coded < 0.7 or (len(ticks) >= 4 and texts < 1)) and _ticks_are_codes(survey, ticks, others):
@@ -67,6 +68,8 @@ def step_columns(survey: Survey, taken: Columns) -> Columns:
         default=[],
     )
     loose = _sharing([seen for seen in columns if seen in family or not _has_other_role(seen)])
+    if loose and not family and not are_step_names(tuple(seen.name for seen in loose)):
+        loose = _sharing([seen for seen in columns if seen in loose or _may_be_a_name(seen)])
     if len(loose) == 2 and loose[0].numbers is not None:  # an id and a code can both be small numbers
         loose = []
     if not family and loose:  # rare codes in a short last column must not drop it
@@ -99,6 +102,11 @@ def _has_other_role(seen: Seen) -> bool:
     return not _NUMBER.search(seen.name) and seen.named(*IDS, "order", "group", "outcome", "private", "time") >= 0.7
 
 
+def _may_be_a_name(seen: Seen) -> bool:
+    """Beside Ann and Ben, Mark is no grade and Sid no session id."""
+    return seen.numbers is None and seen.name.istitle() and len(seen.name) <= 4 and seen.named(*IDS, "group") < 0.9
+
+
 def _sharing(columns: list[Seen]) -> list[Seen]:
     """Those whose values mostly occur in the others too."""
     usable = [
@@ -128,20 +136,6 @@ def _stem(name: str) -> str:
 
 def _number(name: str) -> tuple[int, ...]:
     return tuple(int(digits) for digits in re.findall("[0-9]{1,9}", name))
-
-
-def _runs_down(survey: Survey, steps: Columns, others: list[Seen]) -> bool:
-    """Whether each column, not each row, is a session. Sessions end in empty cells and have few within."""
-    filled = np.array([survey.by_name[name].labels.index >= 0 for name in steps])
-    holes_down, holes_across = (filled[:, 1:] & ~filled[:, :-1]).sum(), (filled[1:] & ~filled[:-1]).sum()
-    headed_by_ids = any(affinity(steps[0], meaning) for meaning in IDS) or _stem(steps[0]) in ("p", "id")
-    stepped = any(seen.named("order", "time") >= 0.9 and seen.distinct == survey.rows for seen in others)
-    if any(seen.named(*IDS, "private", "group") for seen in others) and not headed_by_ids:
-        return False
-    if holes_down != holes_across and min(holes_down, holes_across) == 0:
-        return bool(holes_down == 0)
-    by_name = all(_NUMBER.search(name) is None for name in steps) and not others and survey.rows > 2 * len(steps)
-    return headed_by_ids or stepped or by_name
 
 
 def tick_columns(survey: Survey, taken: Columns) -> Columns:

@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from seqdesk.core.sequences import MAX_GROUPS
+from seqdesk.importing.labels import matching
 from seqdesk.importing.recipe import Columns
 from seqdesk.importing.survey import Seen, Survey, is_constant_within
 from seqdesk.importing.table import FILE, SHEET
 from seqdesk.importing.vocabulary import IDS, is_bare_id, words_in
 
 _FEW_SPEAKERS = 6
+_SLOW = 0.01
+_MOST_UNDECIDED = 12
 _FEW_CONDITIONS = 3
+_MANY_SESSIONS = 20  # for one team
 
 
 def _best(columns: Iterable[Seen], score: Callable[[Seen], float], least: float = 0.0) -> Columns:
@@ -28,7 +32,7 @@ def guess_code(survey: Survey, taken: Columns) -> Columns:
             4 * named
             + 0.1 * (len(words_in(seen.name)) == 1)
             - 3 * other * (other >= named)
-            - 2 * (named < 0.9 and (seen.named("order") > 0.9 or _counts_up(seen)))
+            - 2 * (named < 0.9 and (seen.named("order") > 0.9 or seen.counts_up))
             - 1.5 * seen.named("aside", "private") * (named < 0.9)
         )
         points += 1.0 * (seen.numbers is None) - 0.7 * seen.id_like - 2.0 * seen.ticks - 1.0 * (seen.length > 50)
@@ -42,10 +46,6 @@ def guess_code(survey: Survey, taken: Columns) -> Columns:
     # Fractions are measurements, unless they are a few numbers from a coding scheme, such as 1.1 and 2.3.
     usable = [s for s in usable if s.numbers is None or s.whole or (s.named("code") >= 0.9 and s.distinct < 100)]
     return _best(usable[::-1], score, -np.inf)  # among equals the last: logs name who acted before what they did
-
-
-def _counts_up(seen: Seen) -> bool:
-    return seen.whole and seen.ranks is not None and int((np.diff(seen.ranks) == 1).sum()) > 0.7 * seen.filled
 
 
 def guess_time(survey: Survey, taken: Columns) -> Columns:
@@ -106,6 +106,7 @@ def guess_owners(survey: Survey, taken: Columns, talk: bool) -> tuple[Columns, C
         actor = team
     if not actor:
         unnamed = [seen for seen in rest if seen.name not in (FILE, SHEET, *session)]
+        unnamed = [seen for seen in unnamed if not _numbers_its_own(survey, seen, session)]
         actor = _unnamed_actor(survey, _explaining_returns(survey, session, unnamed) if session else unnamed)
     return actor, session
 
@@ -113,7 +114,17 @@ def guess_owners(survey: Survey, taken: Columns, talk: bool) -> tuple[Columns, C
 def _is_condition(survey: Survey, group: Seen, session: Columns) -> bool:
     """Two or three "groups" that share out many sessions are no teams."""
     key = survey.key(session)
-    return group.distinct <= _FEW_CONDITIONS and key.max() + 1 > group.distinct and group.constant_within(key)
+    shared_out = group.distinct <= _FEW_CONDITIONS and key.max() + 1 > group.distinct and group.constant_within(key)
+    return shared_out or _numbers_its_own(survey, group, session)
+
+
+def _numbers_its_own(survey: Survey, group: Seen, ids: Columns) -> bool:
+    """Whether this is a condition in each of which the ids start again, and not a team that meets several times."""
+    if not ids or group.named("group") < 0.9 or not survey.in_blocks((group.name, *ids)):
+        return False
+    worded = not group.id_like and group.length > 2 and not matching(group.examples, r".*\b\w").any()
+    many = survey.key(ids).max() >= _MANY_SESSIONS
+    return group.named("group") > 0.9 or (group.distinct <= _FEW_CONDITIONS and (worded or many))
 
 
 def _explaining_returns(survey: Survey, session: Columns, columns: list[Seen]) -> list[Seen]:
@@ -131,7 +142,8 @@ def changing_condition(survey: Survey, taken: Columns, owners: Columns) -> Colum
         blocks = sum(runs.rises_and_falls(seen.ids[runs.rows])) + key.max() + 1
         return bool(key.max() + 1 < blocks == survey.key((*owners, seen.name)).max() + 1 <= survey.rows / 3)
 
-    named = [seen for seen in survey.columns(taken) if seen.named("group") > 0.9 and (seen.ids >= 0).all()]
+    named = [seen for seen in survey.columns(taken) if seen.named("group") >= 0.9 and (seen.ids >= 0).all()]
+    named = [seen for seen in named if seen.named("group") > 0.9 or seen.distinct <= _FEW_CONDITIONS]
     return _best(named, in_turn)
 
 
@@ -140,10 +152,11 @@ def _members(survey: Survey, group: Columns, columns: list[Seen]) -> Columns:
     if not group:
         return ()
     whole = survey.by_name[group[0]]
+    inner = [seen for seen in columns if seen.distinct > whole.distinct and seen.change_rate < 0.3]
     inner = [
-        seen for seen in columns if seen.distinct > whole.distinct and whole.constant_within(survey.key([seen.name]))
+        s for s in inner if whole.constant_within(survey.key([s.name])) or _numbers_its_own(survey, whole, (s.name,))
     ]
-    return _unnamed_actor(survey, [seen for seen in inner if seen.change_rate < 0.3])
+    return _unnamed_actor(survey, inner)
 
 
 def _can_identify(survey: Survey, seen: Seen) -> bool:
@@ -229,6 +242,14 @@ def rows_keep_time(survey: Survey, time: Seen, owners: Columns) -> bool:
     runs = survey.runs(owners).among(np.isfinite(time.ranks))
     rises, falls = runs.rises_and_falls(time.ranks[runs.rows])
     return falls == 0 or (rises == 0 and time.filled >= 0.95 * survey.rows)
+
+
+def undecided(survey: Survey, taken: Columns) -> Columns:
+    """Columns that may take a role once all rows are seen: mostly those that hardly change at the top."""
+    sorters = (*guess_time(survey, taken), *guess_order(survey, taken))
+    slow = [seen for seen in survey.columns(taken) if seen.named(*IDS, "group") or seen.change_rate < _SLOW]
+    slow.sort(key=lambda seen: (-seen.named(*IDS, "group", "outcome", "time"), not seen.filled))
+    return (*sorters, *(seen.name for seen in slow[:_MOST_UNDECIDED] if seen.length <= 60))
 
 
 def possible_attributes(survey: Survey, taken: Columns, owners: Columns | None, named_only: bool) -> Columns:

@@ -1,26 +1,24 @@
-"""Fills in whatever the user's Recipe leaves open, from the top of the table."""
+"""Fills in whatever the user's Recipe leaves open, from a sample of the table."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
 
 from seqdesk.core.errors import UserError
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Notice
-from seqdesk.core.words import listed, quoted
+from seqdesk.core.words import quoted
 from seqdesk.importing import guess_roles as roles
 from seqdesk.importing.guess_layout import code_separator, guess_layout, step_columns, string_column, tick_columns
-from seqdesk.importing.imported import Option, Question
+from seqdesk.importing.guess_questions import direction_question, duration_question, session_question
+from seqdesk.importing.imported import Question
 from seqdesk.importing.profiles import Profile
-from seqdesk.importing.recipe import ROLES, Columns, Layout, Recipe
-from seqdesk.importing.survey import Seen, Survey, is_constant_within
+from seqdesk.importing.recipe import KEPT_ROLES, ROLES, Columns, Layout, Recipe
+from seqdesk.importing.survey import Seen, Survey
 from seqdesk.importing.table import FILE, SHEET, Table, find_name
 from seqdesk.importing.vocabulary import IDS, is_bare_id, unit_in, words_in
 
 ROW_IS_SESSION = ("wide", "string")
-_OPTIONAL_ROLES = ("attributes", "event_columns")
 
 
 @dataclass(frozen=True)
@@ -28,46 +26,53 @@ class Guess:
     """A Recipe with its layout and every role filled in. A guessed group is settled later, on all the rows."""
 
     recipe: Recipe
-    questions: tuple[Question, ...] = ()
-    notices: tuple[Notice, ...] = ()
+    questions: tuple[Question, ...]
+    notices: tuple[Notice, ...]
+    undecided: Columns  # unmapped, but perhaps only because the top of the file says too little
 
 
 def guess(table: Table, given: Recipe, profile: Profile, progress: Progress) -> Guess:
-    return _guess(table, Survey(table, progress), given, profile)
+    survey = Survey(table, progress)
+    given, absent = _matched(given, table)
+
+    def filled_in(*reopened: str) -> Recipe:
+        """The reading if the user had not chosen these roles."""
+        if all(getattr(given, role) is None for role in reopened):
+            return recipe
+        return _filled_in(table, survey, given.changed(**dict.fromkeys(reopened)), profile)
+
+    recipe = _filled_in(table, survey, given, profile)
+    questions: tuple[Question, ...] = ()
+    if recipe.layout in ("wide", "wide_columns"):
+        questions = direction_question(survey, recipe, given)
+    elif recipe.layout in ("long", "one_hot", "sdis"):
+        questions = session_question(survey, recipe, filled_in("actor", "session"))
+        questions += () if profile.name else duration_question(survey, recipe, filled_in("time"), given)
+    settled = table.complete or profile.name or all(getattr(given, role) is not None for role in ROLES)
+    undecided = () if settled else roles.undecided(survey, recipe.taken_columns())
+    return Guess(recipe, questions, tuple(_passed_over(survey, recipe, given, absent)), undecided)
 
 
-def with_codes_guessed_again(table: Table, recipe: Recipe, progress: Progress) -> Recipe:
-    """For a set of columns, which later rows can widen with more steps or codes."""
-    others = recipe.changed(code=()).mapped_columns()
-    return recipe.changed(code=_codes(Survey(table, progress), recipe.layout or "long", others))
-
-
-def _guess(table: Table, survey: Survey, given: Recipe, profile: Profile) -> Guess:
-    recipe, absent = _matched(given, table)
-    recipe = _beneath(recipe, dict(table.found))
+def _filled_in(table: Table, survey: Survey, given: Recipe, profile: Profile) -> Recipe:
+    recipe = _beneath(given, dict(table.found))
     if profile.name and recipe.layout in (None, "long"):
         recipe = _beneath(recipe, {"layout": "long", **_profile_roles(profile, survey)})
     layout = recipe.layout or _layout(survey, recipe)
     recipe = _beneath(recipe, {"layout": layout})
     if recipe.code is None:
-        recipe = recipe.changed(code=_codes(survey, layout, _taken(recipe)))
-    questions: tuple[Question, ...] = ()
+        recipe = recipe.changed(code=_codes(survey, layout, recipe.taken_columns()))
     if layout == "wide_columns":
         recipe = recipe.changed(**{role: () for role in ROLES if role != "code"})
     elif layout in ROW_IS_SESSION:
         recipe = _row_sessions(survey, recipe)
     else:
         recipe = _event_rows(survey, recipe)
-        unasked = given.changed(actor=None, session=None)
-        usual = recipe if unasked == given else _guess(table, survey, unasked, profile).recipe
-        questions = _session_question(survey, recipe, usual) if table.format not in ("spmf", "basket") else ()
-    owners = None if layout in ROW_IS_SESSION else _owners(recipe)
-    attributes = roles.possible_attributes(survey, _taken(recipe), owners, named_only=bool(profile.name))
-    speaker = () if owners is None else roles.guess_speaker(survey, _taken(recipe), owners)
+    owners = None if layout in ROW_IS_SESSION else recipe.owners()
+    attributes = roles.possible_attributes(survey, recipe.taken_columns(), owners, named_only=bool(profile.name))
+    speaker = () if owners is None else roles.guess_speaker(survey, recipe.taken_columns(), owners)
     if recipe.group is None and recipe.attributes is not None:  # the group is still to be found among these
         recipe = recipe.changed(attributes=tuple(dict.fromkeys((*attributes, *recipe.attributes))))
-    recipe = _beneath(recipe, {"attributes": attributes, "event_columns": speaker})
-    return Guess(recipe, questions, tuple(_passed_over(survey, recipe, given, absent)))
+    return _beneath(recipe, {"attributes": attributes, "event_columns": speaker})
 
 
 def _passed_over(survey: Survey, recipe: Recipe, given: Recipe, absent: Columns) -> Iterator[Notice]:
@@ -75,7 +80,7 @@ def _passed_over(survey: Survey, recipe: Recipe, given: Recipe, absent: Columns)
         names = quoted(absent)
         yield Notice("absent-columns", f"These data have no column {names}, so it is not kept.")
     if given.time is None and not recipe.time and recipe.layout in ("long", "one_hot"):
-        for name in roles.guess_time(survey, _taken(recipe))[:1]:
+        for name in roles.guess_time(survey, recipe.taken_columns())[:1]:
             text = f"“{name}” does not seem to say when each event happened, so it is not used as the time."
             yield Notice("time-unused", text, "info")
 
@@ -87,7 +92,7 @@ def _matched(recipe: Recipe, table: Table) -> tuple[Recipe, Columns]:
         if names := getattr(recipe, role):
             found = {name: find_name(name, table.columns) for name in names}
             lacking = [name for name in names if found[name] is None]
-            if lacking and role not in _OPTIONAL_ROLES:
+            if lacking and role not in KEPT_ROLES:
                 known = quoted(table.columns, 25)
                 raise UserError(f"There is no column “{lacking[0]}” for the {role}. Choose among {known}.")
             absent += lacking
@@ -97,19 +102,10 @@ def _matched(recipe: Recipe, table: Table) -> tuple[Recipe, Columns]:
 
 def _beneath(recipe: Recipe, guesses: dict[str, Any]) -> Recipe:
     """Guesses count only where nothing is chosen, and take no column that has a role already."""
-    taken = set(_taken(recipe))
+    taken = set(recipe.taken_columns())
     open_fields = {name: value for name, value in guesses.items() if getattr(recipe, name) is None}
     free = {k: tuple(n for n in v if n not in taken) if k in ROLES else v for k, v in open_fields.items()}
     return recipe.changed(**free)
-
-
-def _taken(recipe: Recipe) -> Columns:
-    """A column may be kept as an attribute and still divide the sessions."""
-    return tuple(name for role in ROLES if role not in _OPTIONAL_ROLES for name in getattr(recipe, role) or ())
-
-
-def _owners(recipe: Recipe) -> Columns:
-    return (*(recipe.actor or ()), *(recipe.session or ()))
 
 
 def _profile_roles(profile: Profile, survey: Survey) -> dict[str, Columns]:
@@ -123,7 +119,7 @@ def _profile_roles(profile: Profile, survey: Survey) -> dict[str, Columns]:
 
 def _layout(survey: Survey, recipe: Recipe) -> Layout:
     if not recipe.code:
-        return guess_layout(survey, _taken(recipe))
+        return guess_layout(survey, recipe.taken_columns())
     columns = [survey.by_name[name] for name in recipe.code]
     if len(columns) > 1:
         return "one_hot" if all(seen.ticks or not seen.filled for seen in columns) else "wide"
@@ -144,7 +140,7 @@ def _codes(survey: Survey, layout: Layout, taken: Columns) -> Columns:
 
 
 def _row_sessions(survey: Survey, recipe: Recipe) -> Recipe:
-    actor, session = roles.guess_row_owners(survey, _taken(recipe))
+    actor, session = roles.guess_row_owners(survey, recipe.taken_columns())
     recipe = _beneath(recipe, {"actor": actor, "session": session}).changed(time=(), order=(), event_columns=())
     if recipe.layout == "string" and recipe.code:
         separator = code_separator(survey.by_name[recipe.code[0]], alone=True)
@@ -155,10 +151,10 @@ def _row_sessions(survey: Survey, recipe: Recipe) -> Recipe:
 
 
 def _event_rows(survey: Survey, given: Recipe) -> Recipe:
-    recipe = _beneath(given, {"time": roles.guess_time(survey, _taken(given))})
-    recipe = _beneath(recipe, {"order": roles.guess_order(survey, _taken(recipe))})
+    recipe = _beneath(given, {"time": roles.guess_time(survey, given.taken_columns())})
+    recipe = _beneath(recipe, {"order": roles.guess_order(survey, recipe.taken_columns())})
     talk = recipe.layout == "one_hot" or any(seen.named("talk") > 0.9 for seen in survey.columns())
-    actor, session = roles.guess_owners(survey, _taken(recipe), talk)
+    actor, session = roles.guess_owners(survey, recipe.taken_columns(), talk)
     if given.actor:
         session = tuple(name for name in (*session, *actor) if survey.by_name[name].named("session") > 0.55)[:1]
     if given.session and given.actor is None and not (actor and _surely_actor(survey, actor, given.session)):
@@ -181,30 +177,30 @@ def _surely_actor(survey: Survey, actor: Columns, session: Columns) -> bool:
 def _with_further_session(survey: Survey, recipe: Recipe, given: Recipe) -> Recipe:
     """Files, sheets and recordings that each have their own clock must not be woven into one sequence."""
     session = recipe.session or ()
-    single = session and recipe.actor and survey.key(_owners(recipe)).max() + 1 == survey.rows > 3
+    single = session and recipe.actor and survey.key(recipe.owners()).max() + 1 == survey.rows > 3
     if single and given.order is None and (survey.complete or not recipe.time):
         return recipe.changed(session=(), order=session)  # one row for each session: they are the steps
     time = [survey.by_name[name] for name in recipe.time or ()]
     dated = any(seen.time_kind in ("stamp", "date") for seen in time)
-    for part in (name for name in (FILE, SHEET) if name in survey.by_name and name not in _taken(recipe)):
+    for part in (name for name in (FILE, SHEET) if name in survey.by_name and name not in recipe.taken_columns()):
         owners = (*(recipe.actor or ()), *session)
         apart = survey.complete and survey.by_name[part].constant_within(survey.key(owners))
         if not owners or not (dated or apart):
             session = (*session, part)
-    if recipe.actor and not session and given.group != ():
-        others = [name for name in survey.by_name if name not in given.group] if given.group else _taken(recipe)
-        if condition := roles.changing_condition(survey, tuple(others), recipe.actor):
-            return recipe.changed(session=condition, group=condition)
+    if (owners := (*(recipe.actor or ()), *session)) and given.group != ():
+        others = [name for name in survey.by_name if name not in given.group] if given.group else recipe.taken_columns()
+        if condition := roles.changing_condition(survey, (*others, *owners), owners):
+            return recipe.changed(session=(*session, *condition), group=condition)
     sorter = recipe.order or (() if dated else recipe.time or ())
     if sorter and not session and not dated:
         session = roles.missing_session(
-            survey, _taken(recipe), _owners(recipe), survey.by_name[sorter[-1]], recipe.code or ()
+            survey, recipe.taken_columns(), recipe.owners(), survey.by_name[sorter[-1]], recipe.code or ()
         )
     return recipe.changed(session=session)
 
 
 def _with_sound_sorting(survey: Survey, recipe: Recipe, given: Recipe) -> Recipe:
-    owners = _owners(recipe)
+    owners = recipe.owners()
     time = survey.by_name[recipe.time[-1]] if recipe.time else None
     if time and given.time is None:
         if time.time_kind == "number" and not unit_in(time.name) and roles.counts_steps(survey, time, owners):
@@ -215,14 +211,16 @@ def _with_sound_sorting(survey: Survey, recipe: Recipe, given: Recipe) -> Recipe
         if not roles.agrees_with_time(survey, survey.by_name[recipe.order[0]], time, owners):
             recipe = recipe.changed(order=())
     elif not time and not recipe.order and given.order is None:
-        counters = [seen for seen in survey.columns(_taken(recipe)) if seen.distinct < survey.rows or not owners]
+        counters = [
+            seen for seen in survey.columns(recipe.taken_columns()) if seen.distinct < survey.rows or not owners
+        ]
         recipe = recipe.changed(order=[s.name for s in counters if roles.counts_steps(survey, s, owners)][:1])
     return recipe
 
 
 def _is_event_time(survey: Survey, time: Seen, recipe: Recipe) -> bool:
     """Not a time that was noted now and then, the date of a whole session, or the seconds that each event took."""
-    owners, key = _owners(recipe), survey.key(_owners(recipe))
+    owners, key = recipe.owners(), survey.key(recipe.owners())
     in_order = roles.rows_keep_time(survey, time, owners)
     if in_order and time.filled < 0.95 * survey.rows:
         return False
@@ -236,42 +234,3 @@ def _is_event_time(survey: Survey, time: Seen, recipe: Recipe) -> bool:
     if not survey.in_blocks(owners):  # the rows are shuffled, so their own order says nothing
         return True
     return time.named("time") > 0.9 or bool({"start", "begin", "onset", "t", "ts"} & set(words_in(time.name)))
-
-
-def _session_question(survey: Survey, recipe: Recipe, usual: Recipe) -> tuple[Question, ...]:
-    actor, session = usual.actor or (), usual.session or ()
-    readings = [(actor, session), *([(actor, ())] if actor and session else [])]
-    if actor and session and survey.in_blocks(session) and survey.key(session).any():  # people who met in a session
-        readings.append(((), session))
-    key = survey.key((*actor, *session))
-    for seen in survey.columns(_taken(usual)):
-        divides = seen.distinct < survey.rows / 3 and (seen.ids >= 0).any() and not is_constant_within(seen.ids, key)
-        if divides and (seen.named("actor", "speaker") > 0.5 or (seen.name == "column 1" and not actor)):
-            readings.append(((seen.name,), (*actor, *session)))
-        elif divides and (seen.named("session", "section", "group") > 0.5 or seen.name in (FILE, SHEET)):
-            readings.append((actor, (*session, seen.name)))
-        elif actor and seen.named("team") and roles.take_turns(survey, actor, (seen.name, *session)):
-            readings.append(((seen.name,), session))
-    current = (recipe.actor or (), recipe.session or ())
-    distinct = {_division(survey, reading): reading for reading in [*readings[:6][::-1], current]}
-    options = [
-        _session_option(*reading) for reading in dict.fromkeys([*readings, current]) if reading in distinct.values()
-    ]
-    question = Question("session", "What is one session?", tuple(options), None)
-    return (replace(question, chosen=_session_option(*current).id),) if len(options) > 1 else ()
-
-
-def _division(survey: Survey, reading: tuple[Columns, Columns]) -> bytes:
-    """Equal for readings that give the same sessions."""
-    return np.asarray(survey.key((*reading[0], *reading[1]))).tobytes()
-
-
-def _session_option(actor: Columns, session: Columns) -> Option:
-    return Option(
-        f"{'+'.join(actor)}/{'+'.join(session)}", session_words(actor, session), {"actor": actor, "session": session}
-    )
-
-
-def session_words(actor: Columns, session: Columns) -> str:
-    names = [f"“{name}”" for name in (*actor, *session)]
-    return f"All rows with the same {listed(names)}" if names else "All the rows together"

@@ -13,7 +13,8 @@ from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import quoted
 from seqdesk.importing.account import Account
 from seqdesk.importing.building import build
-from seqdesk.importing.guessing import ROW_IS_SESSION, Guess, guess, session_words, with_codes_guessed_again
+from seqdesk.importing.guess_questions import session_words
+from seqdesk.importing.guessing import ROW_IS_SESSION, Guess, guess
 from seqdesk.importing.imported import SHOWN_ROWS, Imported, MappingError, RawTable
 from seqdesk.importing.labels import tidy
 from seqdesk.importing.layouts import CODE, SESSION, columns_as_rows
@@ -21,7 +22,7 @@ from seqdesk.importing.profiles import Profile, recognise, with_derived
 from seqdesk.importing.readers.files import read_files
 from seqdesk.importing.readers.request import Pasted
 from seqdesk.importing.recipe import ENCODINGS, Recipe
-from seqdesk.importing.table import Fault, Table, Wanted, name_key
+from seqdesk.importing.table import Column, Fault, Table, Wanted, name_key
 from seqdesk.importing.vocabulary import affinity
 
 __all__ = ["Pasted", "import_files", "read_attributes"]
@@ -43,14 +44,17 @@ def import_files(paths: Sequence[Path | Pasted], recipe: Recipe, progress: Progr
         raise MappingError(str(error), raw, recipe.changed(**_file_facts(head)), ()) from None
     table = head
     if not (preview or head.complete):
-        table, guessed = _read_whole(paths, recipe, guessed, profile, progress.part(0.03, 0.75))
+        _check_answered(guessed, raw)
+        table = _read_whole(paths, recipe, guessed, profile, progress.part(0.03, 0.7))
+        guessed = _guessed_again(table, head, recipe, guessed, profile, progress)
+    _check_answered(guessed, raw)
     used = guessed.recipe
     account = Account(table, used)
     try:
         if used.layout == "wide_columns":
             long = columns_as_rows(table, used.code or (), progress)
             account = Account(long, used.changed(layout="long", session=(SESSION,), code=(CODE,)))
-        sequences = build(recipe, profile, account, progress.part(0.75, 1, "Building sessions"))
+        sequences = build(recipe, profile, account, progress.part(0.7, 1, "Building sessions"))
     except UserError as error:
         raise MappingError(str(error), raw, used, (*guessed.questions, *account.questions)) from None
     _tell_how_it_was_read(account, guessed, recipe, profile, head)
@@ -72,7 +76,7 @@ def import_files(paths: Sequence[Path | Pasted], recipe: Recipe, progress: Progr
 def read_attributes(path: Path | Pasted, progress: Progress) -> pd.DataFrame:
     """Any table as tidied text, with "" for an empty cell: grades or conditions, to attach by actor."""
     table = read_files([path], Recipe(), progress, whole=True)
-    table = table.take(table.faults != Fault.REPEATED_HEADER)
+    table = table.take((table.faults != Fault.REPEATED_HEADER) & (table.faults != Fault.SUBHEADER))
     if table.faults.any():
         row = table.numbers[table.faults.nonzero()[0][0]]
         raise UserError(f"Row {row} of “{path.name}” is cut off or does not fit the header. Correct it and try again.")
@@ -84,21 +88,37 @@ def _file_facts(table: Table) -> dict[str, object]:
     return {name: table.found[name] for name in _OF_ONE_FILE if name in table.found}
 
 
+def _check_answered(guessed: Guess, raw: RawTable) -> None:
+    for question in guessed.questions:
+        if question.chosen is None:
+            raise MappingError(question.text, raw, guessed.recipe, guessed.questions)
+
+
 def _read_whole(
     paths: Sequence[Path | Pasted], given: Recipe, guessed: Guess, profile: Profile, progress: Progress
-) -> tuple[Table, Guess]:
-    mapped = guessed.recipe.mapped_columns()
-    again = guessed.recipe.layout in _SETS_OF_COLUMNS and given.code is None
-    sources = [source for made in profile.derived if made.name in mapped for source in made.sources]
-    wanted: Wanted = None if again else frozenset(map(name_key, (*mapped, *sources, *profile.endings)))
-    table = with_derived(read_files(paths, given, progress, whole=True, wanted=wanted), profile, wanted, progress)
-    recipe = guessed.recipe.changed(**_file_facts(table))
-    return table, replace(guessed, recipe=with_codes_guessed_again(table, recipe, progress) if again else recipe)
+) -> Table:
+    needed = (*guessed.recipe.mapped_columns(), *guessed.undecided)
+    sources = [source for made in profile.derived if made.name in needed for source in made.sources]
+    wanted: Wanted = frozenset(map(name_key, (*needed, *sources, *profile.endings)))
+    if guessed.recipe.layout in _SETS_OF_COLUMNS and given.code is None:  # later rows can bring more steps or codes
+        wanted = None
+    return with_derived(read_files(paths, given, progress, whole=True, wanted=wanted), profile, wanted, progress)
+
+
+def _guessed_again(
+    table: Table, head: Table, given: Recipe, first: Guess, profile: Profile, progress: Progress
+) -> Guess:
+    """On rows from the whole table. The columns that were not read count as empty."""
+    if profile.name and first.recipe.layout == "long":
+        return replace(first, recipe=first.recipe.changed(**_file_facts(table)))
+    columns = dict.fromkeys(head.columns, Column.constant("", len(table))) | dict(table.columns)
+    code = given.code if first.recipe.layout in _SETS_OF_COLUMNS else first.recipe.code
+    settled = given.changed(layout=first.recipe.layout, code=code)
+    return guess(replace(table, columns=columns), settled, profile, progress)
 
 
 def _tell_how_it_was_read(account: Account, guessed: Guess, given: Recipe, profile: Profile, head: Table) -> None:
     used = guessed.recipe
-
     named = partial(quoted, most=8)
     if unread := [sheet for sheet in head.sheets if sheet not in (used.sheets or ())]:
         account.tell("sheets", f"Sheets read: {named(used.sheets or ())}. Not read: {named(unread)}.", "info")
@@ -113,7 +133,7 @@ def _tell_how_it_was_read(account: Account, guessed: Guess, given: Recipe, profi
     words = session_words(used.actor or (), used.session or ()).replace("All", "all", 1)
     if not (used.actor or used.session or used.layout in (*ROW_IS_SESSION, "wide_columns")):
         account.tell("one-session", "No column is taken for the actor or session, so all rows are one session.")
-    elif guessed.questions:
+    elif any(question.id == "session" for question in guessed.questions):
         account.tell("session", f"One session is {words}.", "info")
     if given.code is None and used.code and used.layout in _SETS_OF_COLUMNS:
         each = {"wide": "Each row is a session, with its steps in", "wide_columns": "There is a session in each of"}

@@ -20,7 +20,8 @@ from seqdesk.importing.table import TEXT, Column, Rows, flags, in_pieces
 NA_WORDS = r"(?-i:NA|na|NaN|NAN|nan)|n/a|null|<na>"
 EMPTY = r"|\.|#(n/a|null!|value!|ref!|div/0!|name\?|num!)|\\n"
 NOTHING = f"{EMPTY}|:?-+:?|[–—]"
-MISSING_ID = f"{NOTHING}|{NA_WORDS}|none"
+NO_ID_WORDS = f"{NA_WORDS}|none"
+MISSING_ID = f"{NOTHING}|{NO_ID_WORDS}"
 MISSING_VALUE = f"{NOTHING}|{NA_WORDS}"
 
 

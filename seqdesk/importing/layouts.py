@@ -57,7 +57,7 @@ class Cells:
 def columns_as_rows(table: Table, names: tuple[str, ...], progress: Progress) -> Table:
     """A table with a column for each session, as a long one. Each column's empty ends are dropped."""
     sessions = []
-    edges = np.searchsorted(table.parts, np.arange(table.parts[-1] + 2))
+    edges = table.part_edges
     for part in range(len(edges) - 1):
         rows = table.take(slice(edges[part], edges[part + 1]))
         for name in names:

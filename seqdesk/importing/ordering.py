@@ -43,6 +43,12 @@ class Runs:
         staying = kept[self.rows]
         return self if staying.all() else Runs(self.rows[staying], self.sessions[staying])
 
+    def cut(self, between: Mask) -> "Runs":
+        """With a new session after each marked pair of neighbours."""
+        if not between.any():
+            return self
+        return Runs(self.rows, self.sessions + np.append(np.int32(0), np.cumsum(between, dtype=np.int32)))
+
     def opening(self) -> "Runs":
         """Enough of the first sessions to show which way the rows run."""
         return Runs(self.rows[:200_000], self.sessions[:200_000])

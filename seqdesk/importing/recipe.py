@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Layout = Literal["long", "wide", "wide_columns", "one_hot", "string", "spmf", "basket", "sdis"]
 DateOrder = Literal["day-first", "month-first", "year-first"]
@@ -39,6 +39,10 @@ ENCODINGS = {
     "cp949": "Korean (Windows-949)",
 }
 ROLES = ("actor", "session", "code", "time", "order", "group", "attributes", "event_columns")
+KEPT_ROLES = ("attributes", "event_columns")  # these columns are only carried along
+
+# A Recipe that was saved before these questions were asked goes on reading as it did.
+_FIRST_ANSWERS = {"subheaders": "keep", "na_ids": "missing", "time_restarts": "sort"}
 
 Columns = tuple[str, ...]
 
@@ -78,9 +82,25 @@ class Recipe(BaseModel):
     na_codes: Literal["missing", "keep"] | None = None
     blank_ids: Literal["fill-down", "leave-out"] | None = None
     spellings: Literal["merge", "keep"] | None = None
+    subheaders: Literal["leave-out", "keep"] | None = None
+    na_ids: Literal["missing", "keep"] | None = None
+    time_restarts: Literal["run-on", "split", "sort"] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_first_answers(cls, fields: Any) -> Any:
+        saved_before = isinstance(fields, dict) and cls.model_fields.keys() - fields.keys() == _FIRST_ANSWERS.keys()
+        return fields | _FIRST_ANSWERS if saved_before else fields
 
     def changed(self, **changes: Any) -> "Recipe":
         return Recipe.model_validate(self.model_dump() | changes)
 
     def mapped_columns(self) -> Columns:
         return tuple(dict.fromkeys(name for role in ROLES for name in getattr(self, role) or ()))
+
+    def taken_columns(self) -> Columns:
+        """Those that can have no other role. A column may be kept as an attribute and still divide the sessions."""
+        return tuple(name for role in ROLES if role not in KEPT_ROLES for name in getattr(self, role) or ())
+
+    def owners(self) -> Columns:
+        return (*(self.actor or ()), *(self.session or ()))

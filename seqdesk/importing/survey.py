@@ -12,15 +12,18 @@ from numpy.typing import NDArray
 from seqdesk.core.progress import Progress
 from seqdesk.importing.labels import (
     MISSING_VALUE,
+    NO_ID_WORDS,
+    NOTHING,
     Labels,
-    filled_down,
     gaps_to_fill,
     labels_of,
     matching,
     merged_spellings,
 )
+from seqdesk.importing.missing_ids import likely_meaning
 from seqdesk.importing.numbers import numbers_in
 from seqdesk.importing.ordering import Runs
+from seqdesk.importing.sampling import sampled_rows
 from seqdesk.importing.table import FILE, SHEET, Column, Fault, Table, flags, is_blank, spread
 from seqdesk.importing.time_shapes import NO_DATE, OPEN, take_apart
 from seqdesk.importing.times import is_spreadsheet_date, is_unix_time, written_times
@@ -28,17 +31,15 @@ from seqdesk.importing.vocabulary import affinity
 
 TICKED = "1([.,]0+)?|true|t|yes|y|[x✓✔☑☒✅√●•○是]\ufe0f?|s[ií]|sim|oui|ja|wahr|vrai|verdadei?ro|vero|waar"
 UNTICKED = r"0([.,]0+)?|false|f|no|n|☐|否|não|non|nein|nee|falsch|faux|falso|onwaar"
-_SAMPLED_CELLS = 2_000_000
-_SAMPLED_ROWS = 30_000
 Key = NDArray[np.intp]
 
 
 class Seen:
     """One column of the sample."""
 
-    def __init__(self, name: str, column: Column, parts: NDArray[np.int32], progress: Progress) -> None:
-        self.name, self._column, self._parts = name, column.pruned(), parts
-        self._all_values, self._progress = column.values, progress
+    def __init__(self, name: str, table: Table, rows: NDArray[np.intp], progress: Progress) -> None:
+        self.name, self._whole, self._rows, self._progress = name, table.columns[name], rows, progress
+        self._column, self._parts = self._whole.take(rows).pruned(), table.parts[rows]
 
     def named(self, *meanings: str) -> float:
         """How surely its name has one of these meanings. Columns that SeqDesk added are judged otherwise."""
@@ -46,14 +47,26 @@ class Seen:
 
     @cached_property
     def labels(self) -> Labels:
-        labels = labels_of(self._column, MISSING_VALUE, self._progress)
+        return self._written.without(MISSING_VALUE)
+
+    @cached_property
+    def _written(self) -> Labels:
+        return self._labels_of(self._column)
+
+    def _labels_of(self, column: Column) -> Labels:
+        labels = labels_of(column, NOTHING, self._progress)
         return merged_spellings(labels, self._progress) if len(labels.names) < 1_000 else labels
 
     @cached_property
     def ids(self) -> NDArray[np.int32]:
         """Each row's value, filled down where the column is written that way."""
-        index = self.labels.without("none").index
-        return filled_down(index, gaps_to_fill(self._column, self._parts), self._parts)
+        ids = self._written
+        if (gaps := gaps_to_fill(self._column, self._parts)).any():  # the value above may be outside the sample
+            written = np.flatnonzero(~self._whole.blank())
+            above = written[np.searchsorted(written, self._rows, side="right") - 1]
+            ids = self._labels_of(self._whole.take(np.where(gaps, above, self._rows)).pruned())
+        named = ids.without(NO_ID_WORDS)
+        return named.index if named is ids or likely_meaning(ids, False) == "missing" else ids.index
 
     @property
     def distinct(self) -> int:
@@ -92,6 +105,10 @@ class Seen:
         return float((index[1:] != index[:-1]).mean()) if len(index) > 1 else 0.0
 
     @cached_property
+    def counts_up(self) -> bool:
+        return self.whole and self.ranks is not None and int((np.diff(self.ranks) == 1).sum()) > 0.7 * (self.filled - 1)
+
+    @cached_property
     def id_like(self) -> bool:
         return self.distinct > 0 and matching(self.examples, r".*[0-9@].*").mean() > 0.9
 
@@ -106,7 +123,7 @@ class Seen:
 
     def has_only_ticks(self) -> bool:
         """Whether rows beyond the sample bring ticks and nothing else, apart from the header's own cell."""
-        values = Column.of(self._all_values).values
+        values = Column.of(self._whole.values).values
         ticks = matching(values, rf"\s*({TICKED})\s*")
         return bool(ticks.any() and (~ticks & ~flags(is_blank(values))).sum() <= 1)
 
@@ -150,7 +167,7 @@ class Seen:
         values = self.numbers
         if values is None and self.is_time:
             stamps = take_apart(self.labels.names, Progress())
-            values = None if (stamps.dates >= OPEN).any() else stamps.dates * 1e5 + stamps.seconds
+            values = None if (stamps.dates >= OPEN).any() else stamps.dates.clip(0) * 1e5 + stamps.seconds
         return None if values is None else np.append(values, np.nan)[self.labels.index]
 
     def constant_within(self, key: Key) -> bool:
@@ -159,14 +176,12 @@ class Seen:
 
 class Survey:
     def __init__(self, table: Table, progress: Progress) -> None:
-        """Looks at the first rows of each file or sheet."""
-        share = min(_SAMPLED_ROWS, _SAMPLED_CELLS // len(table.columns)) // (int(table.parts[-1]) + 1) + 20
-        place = np.arange(len(table)) - np.searchsorted(table.parts, table.parts)
-        sound = table.faults == Fault.NONE
-        sample = table.take((place < share) & (sound | ~sound.any()))
-        self.rows = len(sample)
-        self.complete = table.complete and len(sample) == np.count_nonzero(sound)
-        self.by_name = {name: Seen(name, column, sample.parts, progress) for name, column in sample.columns.items()}
+        rows = sampled_rows(table)
+        sound = table.faults[rows] == Fault.NONE
+        self.complete = table.complete and len(rows) == len(table)
+        rows = rows[sound] if sound.any() else rows
+        self.rows = len(rows)
+        self.by_name = {name: Seen(name, table, rows, progress) for name in table.columns}
 
     def columns(self, apart_from: Iterable[str] = ()) -> list[Seen]:
         taken = set(apart_from)

@@ -32,6 +32,7 @@ class Fault(IntEnum):
     CUT_OFF = 2
     REPEATED_HEADER = 3
     UNREADABLE = 4
+    SUBHEADER = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,9 @@ class Column:
 
     def pruned(self) -> "Column":
         """Without the values that no row has, such as the header's."""
+        if len(self.index) < len(self.values) / 20:
+            kept, index = np.unique(self.index, return_inverse=True)
+            return Column(index.astype(np.int32), self.values.take(kept))
         used = np.zeros(len(self.values), bool)
         used[self.index] = True
         return Column((np.cumsum(used, dtype=np.int32) - 1)[self.index], self.values.filter(used))
@@ -124,6 +128,11 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    @property
+    def part_edges(self) -> NDArray[np.intp]:
+        """Part p has the rows from `part_edges[p]` up to `part_edges[p + 1]`."""
+        return np.searchsorted(self.parts, np.arange(self.parts[-1] + 2, dtype=np.int32))
 
     def take(self, rows: Rows) -> "Table":
         columns = {name: column.take(rows) for name, column in self.columns.items()}

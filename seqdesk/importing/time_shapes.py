@@ -83,12 +83,13 @@ class Stamps:
     dates: NDArray[np.int64]
     seconds: NDArray[np.float64]  # since the date's midnight in UTC; NaN where the text is no time
     two_part: NDArray[np.bool_]  # a bare 12:30, read here as hours and minutes
+    two_part_with_fraction: NDArray[np.bool_]  # 12:30.5, which can only be minutes and seconds
     zoned: NDArray[np.bool_]
 
 
 def take_apart(values: pa.Array, progress: Progress) -> Stamps:
     count = len(values)
-    stamps = Stamps(np.full(count, NO_DATE), np.full(count, np.nan), np.zeros(count, bool), np.zeros(count, bool))
+    stamps = Stamps(np.full(count, NO_DATE), np.full(count, np.nan), *np.zeros((3, count), bool))
     dotted = _is_dotted_clock(spread(values, 300))
     for first in range(0, count, 200_000):
         progress(first / count)
@@ -143,6 +144,7 @@ def _read_digits(
     ahead = number(shape.clock.get("zone_hour")) * 3600 + number(shape.clock.get("zone_minute")) * 60
     stamps.seconds[places] = np.where(valid, seconds - shape.zone_sign * ahead - 3600 * (shape.zone or 0), np.nan)
     stamps.two_part[places] = bare and not fraction
+    stamps.two_part_with_fraction[places] = bare and bool(fraction)
     stamps.zoned[places] = shape.zone is not None or shape.zone_sign != 0
 
 

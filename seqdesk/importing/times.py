@@ -38,6 +38,7 @@ class Times:
     seconds: Floats  # for each row; NaN where there is none
     dated: bool
     clock: bool = False  # written as a time of day
+    hourless: bool = False  # written as minutes and seconds
 
 
 def is_unix_time(numbers: Floats) -> str | None:
@@ -135,8 +136,7 @@ class _Reader:
         readable = np.isfinite(stamps.seconds) & (self._uses > 0)
         with_date = readable & (stamps.dates != NO_DATE)
         if 2 * with_date.sum() <= readable.sum():
-            seconds = np.where(readable & ~with_date, self._clock_seconds(stamps, readable), np.nan)
-            return Times(seconds[self.column.index], False, clock=True)
+            return self._clock_times(stamps, readable & ~with_date)
         if 0 < (stamps.zoned & with_date).sum() < with_date.sum():
             self.account.tell("zones", f"Only some times in “{self.name}” name a time zone. The others count as UTC.")
         date_of_value, dates = pd.factorize(np.where(with_date, stamps.dates, NO_DATE))
@@ -150,15 +150,25 @@ class _Reader:
             )
         return Times((days[order][date_of_value] * DAY + stamps.seconds)[self.column.index], True)
 
-    def _clock_seconds(self, stamps: Stamps, readable: Mask) -> Floats:
+    def _clock_times(self, stamps: Stamps, readable: Mask) -> Times:
+        seconds, hourless = stamps.seconds, stamps.two_part_with_fraction
+        if (stamps.two_part & readable).any() and not self.after_date and self._counts_minutes(stamps, readable):
+            seconds, hourless = np.where(stamps.two_part, seconds / 60, seconds), hourless | stamps.two_part
+        return Times(
+            np.where(readable, seconds, np.nan)[self.column.index], False, True, bool(hourless[readable].all())
+        )
+
+    def _counts_minutes(self, stamps: Stamps, readable: Mask) -> bool:
         bare = stamps.seconds[stamps.two_part & readable]
-        if not len(bare) or self.after_date:
-            return stamps.seconds
         # 59:59 followed by 1:00:00, or a count that starts at 0, comes from a recording.
         recording = len(bare) < readable.sum() or bare.max() >= DAY or bare.min() < 3 * HOUR
         if len(bare) == readable.sum() and bare.min() >= HOUR and bare.max() < 13 * HOUR:
             starts = stamps.seconds[self.column.index[self.runs.rows[self.runs.offsets[:-1]]]]
             recording &= (starts >= 7 * HOUR).mean() < 0.5  # a school day on a 12-hour clock
+        elif len(bare) == readable.sum() and bare.max() < DAY:
+            steps = np.diff(stamps.seconds[self.column.index[self.runs.rows]])[self.runs.continues]
+            laps = np.abs(steps) > 22 * HOUR  # 23:55, 00:05
+            recording &= not (laps.any() and min((steps[~laps] > 0).sum(), (steps[~laps] < 0).sum()) == 0)
         meaning = self.account.ask(
             "clock",
             f"The times in “{self.name}” have two parts, like 12:30.",
@@ -166,7 +176,7 @@ class _Reader:
             {"hours-minutes": "Hours and minutes", "minutes-seconds": "Minutes and seconds"},
             "minutes-seconds" if recording else "hours-minutes",
         )
-        return np.where(stamps.two_part & (meaning == "minutes-seconds"), stamps.seconds / 60, stamps.seconds)
+        return meaning == "minutes-seconds"
 
     def _date_order(self, days: dict[str, Floats], date_of_value: NDArray[np.intp], sample: pa.Array) -> str:
         """What the dates themselves allow, and among that what the user chose or the rows' order shows."""

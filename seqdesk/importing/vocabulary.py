@@ -62,6 +62,12 @@ _WORDS = {
         " volgorde beurt stap sıra порядок шаг 顺序 序号 轮次 順序 順番 순서",
         0.7: "index idx seq sequence line row utterance rank n no nr num number wave zeile linea ligne номер",
     },
+    "step": {
+        1.0: "first second third fourth fifth sixth seventh eighth ninth tenth last pre post mid before during after"
+        " baseline morning noon afternoon evening night spring summer autumn fall winter mon tue wed thu fri sat sun"
+        " monday tuesday wednesday thursday friday saturday sunday jan feb mar apr may jun jul aug sep oct nov dec"
+        " january february march april june july august september october november december month year",
+    },
     "group": {
         1.0: "condition cond treatment arm condicion tratamiento bedingung condicao condizione conditie условие 条件"
         " 條件 组别 조건",

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from seqdesk.core.errors import Cancelled, UserError
 from seqdesk.core.progress import Progress
-from seqdesk.importing import survey, table
+from seqdesk.importing import sampling, table
 from seqdesk.importing.importer import import_files
 from seqdesk.importing.readers import text, workbook
 from seqdesk.importing.recipe import Recipe
@@ -314,6 +314,6 @@ def test_any_bytes_give_data_or_a_message(tmp_path, kind):
 
 
 def test_a_rare_tick_far_down_is_a_code(monkeypatch):
-    monkeypatch.setattr(survey, "_SAMPLED_ROWS", 10)
+    monkeypatch.setattr(sampling, "_SAMPLED_ROWS", 10)
     rows = [(n // 5, "x" * (n % 2), "x" * (1 - n % 2), "") for n in range(50)]
     assert read([("id", "A", "B", "rare"), *rows, (9, "", "", "x")]).sequences.names == ("A", "B", "rare")

@@ -18,6 +18,7 @@ from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.importing.readers.header import column_names, header_of, under_header, without_empty_margins
 from seqdesk.importing.readers.request import Request
+from seqdesk.importing.readers.subheaders import count_subheaders, with_subheaders_marked
 from seqdesk.importing.readers.text import MAX_LINE_BYTES, Text, after_last_line
 from seqdesk.importing.table import TEXT, Column, Fault, Table, check_size, numbered, stacked, wants
 from seqdesk.importing.vocabulary import telling
@@ -88,6 +89,7 @@ def read_delimited(text: Text, request: Request) -> Table:
     body = _Body(dialect, header_width, int(np.median(widths)) if len(widths) else 1, names, request)
     grids = [body.trimmed(grid), *_further_grids(pieces, body, len(rows))]
     table = stacked([under_header(grid, header_row, names) for grid in grids], request.progress)
+    table = with_subheaders_marked(table, count_subheaders(grid, header_row))
     if len(table) > 1 and 0 < pieces.unfinished_width < header_width <= widths[:-1].min(initial=header_width):
         table.faults[-1] = Fault.CUT_OFF
     if request.wanted is None:

@@ -16,14 +16,13 @@ from seqdesk.importing.vocabulary import telling
 
 _LOOKED_AT = 300
 _MOST_TITLE_ROWS = 60
-_VALUE = re.compile(r"[-+]?\d[\d.,:/ +-]*(?:[TZ][\d.:+Z-]*| ?[ap]m)?", re.IGNORECASE)
+VALUE = re.compile(r"[-+]?\d[\d.,:/ +-]*(?:[TZ][\d.:+Z-]*| ?[ap]m)?", re.IGNORECASE)
 
 
 def header_of(grid: Table, chosen: int | None) -> tuple[int, list[str]]:
     """The header's row number (0 for none) and its cells. The grid holds no blank rows."""
     if chosen is None:
-        top = replace(grid, columns=dict(islice(grid.columns.items(), _LOOKED_AT))).take(slice(_LOOKED_AT))
-        place = _find_header(_rows(top), top.numbers.tolist())
+        place = _find_header(top_rows(grid), grid.numbers[:_LOOKED_AT].tolist())
         chosen = 0 if place is None else int(grid.numbers[place])
     if chosen == 0:
         return 0, []
@@ -75,8 +74,9 @@ def same_kind(names: list[str], others: list[str]) -> bool:
     return len(ours & theirs) > 0.6 * min(len(ours), len(theirs))
 
 
-def _rows(grid: Table) -> list[list[str]]:
-    columns = [tidy(column.cells()).to_pylist() for column in grid.columns.values()]
+def top_rows(grid: Table) -> list[list[str]]:
+    """The upper left corner, tidied."""
+    columns = [tidy(c.cells(slice(_LOOKED_AT))).to_pylist() for c in islice(grid.columns.values(), _LOOKED_AT)]
     return [list(row) for row in zip(*columns, strict=True)]
 
 
@@ -86,7 +86,7 @@ def _find_header(rows: list[list[str]], numbers: list[int]) -> int | None:
         return None
     lower = rows[len(rows) // 2 :]
     body = [place for place in range(len(rows[0])) if sum(bool(row[place]) for row in lower) > 0.5 * len(lower)]
-    seen = [Counter(column) for column in zip(*rows, strict=True)]
+    seen = [Counter(column) for column in zip(*_without_echoes(rows), strict=True)]
     copies = Counter(map(tuple, rows))
     candidates, data_rows = {}, 0
     for place, row in enumerate(rows[:_MOST_TITLE_ROWS]):
@@ -111,9 +111,18 @@ def _find_header(rows: list[list[str]], numbers: list[int]) -> int | None:
     return best
 
 
+def _without_echoes(rows: list[list[str]]) -> list[list[str]]:
+    """A row of labels below the names repeats some of them, which must not make the names look like data."""
+    if len(rows) < 4 or len(rows[0]) < 4 or rows[0] == rows[1] or any(map(VALUE.fullmatch, rows[0] + rows[1])):
+        return rows
+    below = {cell for row in rows[2:] for cell in row}
+    labels = ["" if label == name and name not in below else label for name, label in zip(*rows[:2], strict=True)]
+    return [rows[0], labels, *rows[2:]]
+
+
 def _looks_like_names(row: list[str], seen: list[Counter[str]], copies: int, known: int) -> bool:
     cells = [(cell, counts) for cell, counts in zip(row, seen, strict=True) if cell]
-    values = [cell for cell, _ in cells if _VALUE.fullmatch(cell)]
+    values = [cell for cell, _ in cells if VALUE.fullmatch(cell)]
     if values and _numbered_steps(values) and (len(values) < len(cells) or _above_text(row, seen)):
         return True
     if len(values) >= 3 and sum(_mostly_values(counts) for cell, counts in cells if cell in values) < len(values) / 2:
@@ -125,6 +134,8 @@ def _looks_like_names(row: list[str], seen: list[Counter[str]], copies: int, kno
         return True
     if any(_is_one_of_many(cell, counts) for cell, counts in cells[:3]):
         return False
+    if sum(sum(cell in counts for counts in seen) > row.count(cell) for cell in names) > 0.5 * len(cells) > 1:
+        return False  # codes, which other rows have at other steps
     if len(cells) == 1 and len(row) == 1:
         return not values and not recurring and (known > 0 or not re.search(r"\W.*\W.*\W|^[A-Z]{4,}$", row[0]))
     return not values and recurring <= 0.2 * len(cells) and len(names) > len(cells) / 2
@@ -132,13 +143,13 @@ def _looks_like_names(row: list[str], seen: list[Counter[str]], copies: int, kno
 
 def _mostly_values(column: Counter[str]) -> bool:
     filled = column.total() - column[""]
-    return filled < 3 or sum(count for cell, count in column.items() if _VALUE.fullmatch(cell)) > 0.5 * filled
+    return filled < 3 or sum(count for cell, count in column.items() if VALUE.fullmatch(cell)) > 0.5 * filled
 
 
 def _is_one_of_many(cell: str, column: Counter[str]) -> bool:
     """P1 above P2 and P3, or a sequence above others."""
     parts = re.findall(r"\w+", cell[:300])
-    if len(parts) > 4 and len(set(parts)) < 0.7 * len(parts):
+    if (len(parts) > 4 and len(set(parts)) < 0.7 * len(parts)) or cell.count(">") > 3:
         return True
     form = re.sub("[0-9]+", "0", cell)
     alike = sum(count for other, count in column.items() if len(other) < 40 and re.sub("[0-9]+", "0", other) == form)

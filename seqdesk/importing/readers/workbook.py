@@ -17,6 +17,7 @@ from seqdesk.importing.readers.apart import Deliver, gathered
 from seqdesk.importing.readers.cells import cell_text
 from seqdesk.importing.readers.header import column_names, header_of, same_kind, under_header, without_empty_margins
 from seqdesk.importing.readers.request import Request
+from seqdesk.importing.readers.subheaders import count_subheaders, with_subheaders_marked
 from seqdesk.importing.table import SHEET, Table, find_name, stacked
 from seqdesk.importing.vocabulary import affinity, telling
 
@@ -130,7 +131,7 @@ def _sheet_table(grid: Table, request: Request) -> Table:
         chosen = None  # a sheet of notes need not reach the row that the user chose
     row, cells = header_of(grid, chosen)
     table = without_empty_margins(under_header(grid, row, column_names(cells, len(grid.columns))))
-    return replace(table, found={"header_row": row})
+    return replace(with_subheaders_marked(table, count_subheaders(grid, row)), found={"header_row": row})
 
 
 def _data_sheets(tables: dict[str, Table]) -> list[str]:
