@@ -8,7 +8,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.settings import setting
 from seqdesk.stats.convolution import Distributions, RunningSum
-from seqdesk.stats.histograms import Histograms, Hits
+from seqdesk.stats.histograms import Histograms, Hits, Tallied
 from seqdesk.stats.shuffles import Draws, Null, Shuffler, block_offsets
 
 Floats = NDArray[np.float64]
@@ -28,8 +28,18 @@ Counter = Callable[[Draws], Hits]
 
 DEFAULT_SHUFFLES = 199
 MARGIN = 1e-15  # p-values are accurate down to this share of the smallest one that the correction needs
-BATCH_EVENTS = 1 << 16
+BATCH_EVENTS = 1 << 18
 BATCH_SECONDS = 0.05
+
+
+class Tally(Protocol):
+    """A Counter's quicker way with short sessions: all rounds at once, straight into histograms."""
+
+    def takes(self, longest: int, rounds: int) -> bool:
+        """Whether it serves for sessions of up to this many events."""
+
+    def __call__(self, draws: Draws, rounds: int) -> Tallied:
+        """The draws go session by session, each with all its rounds in order."""
 
 
 def shuffles_setting(default: int = DEFAULT_SHUFFLES, **options: Any) -> Any:
@@ -76,6 +86,7 @@ def exact_test(
     shuffles: int = DEFAULT_SHUFFLES,
     needed: float = 1e-6,
     reach: int = 1,
+    tally: Tally | None = None,
 ) -> ChanceTest:
     """Exact permutation p-values with no floor, for statistics numbered from 0 to `statistics` - 1.
 
@@ -89,13 +100,20 @@ def exact_test(
     rounds = shuffles + 1
     needed = max(needed, 1e-120)  # products of two chances must stay within floating point
     offsets = block_offsets(sequences.offsets, 2 * math.log(needed) / -math.log(rounds), reach)
-    batches = _Batches(Shuffler(sequences, null, seed, offsets), count, progress)
+    shuffler = Shuffler(sequences, null, seed, offsets, progress)
+    batches = _Batches(shuffler, progress)
     negligible = needed * MARGIN / (4 * len(offsets))
 
     def convolved(block: tuple[int, int]) -> tuple[Indices, Distributions]:
         histograms, running = Histograms(statistics, rounds), RunningSum(negligible, progress)
-        for numbers, hits in batches.of(*block, range(rounds)):
-            draw = 0
+        short = tally is not None and tally.takes(int(shuffler.lengths[slice(*block)].max()), rounds)
+        for numbers, draws in batches.of(*block, range(rounds), whole=short):
+            if tally and short:
+                if histograms.full:
+                    running.add_sessions(histograms.take())
+                histograms.add_tallied(tally(draws, rounds))
+                continue
+            hits, draw = count(draws), 0
             while draw < len(numbers):
                 if histograms.full:
                     running.add_sessions(histograms.take())
@@ -125,16 +143,16 @@ def whole_log_test(
     sequences: Sequences, count: Counter, statistics: int, null: Null, progress: Progress, *, seed: int, shuffles: int
 ) -> ChanceTest:
     """The usual permutation test, which shuffles the whole log `shuffles` times: p is at least 1 / (shuffles + 1)."""
-    batches = _Batches(Shuffler(sequences, null, seed), count, progress)
+    batches = _Batches(Shuffler(sequences, null, seed, progress=progress), progress)
 
     def totals(rounds: range) -> Indices:
         sums = np.zeros((len(rounds), statistics), np.int64)
-        for numbers, hits in batches.of(0, sequences.session_count, rounds):
-            _add_hits(*hits, numbers - rounds.start, sums)
+        for numbers, draws in batches.of(0, sequences.session_count, rounds):
+            _add_hits(*count(draws), numbers - rounds.start, sums)
         return sums
 
     observed = totals(range(1))[0]
-    step = max(1, min(BATCH_EVENTS * 8 // sequences.event_count, (1 << 20) // statistics, 32))
+    step = max(1, min(BATCH_EVENTS * 2 // sequences.event_count, (1 << 20) // statistics, 32))
     blocks = [range(first, min(first + step, shuffles + 1)) for first in range(1, shuffles + 1, step)]
     above, below, shift, square = np.zeros((4, statistics))
     for sums in map_blocks(totals, blocks, progress):
@@ -158,23 +176,27 @@ def _without_noise(mean: Floats, shuffles: int) -> Floats:
 
 
 class _Batches:
-    """Draws and counts in batches small enough for the cache and for Cancel. Their size changes no result."""
+    """Draws in batches small enough for the cache and for Cancel. Their size changes no result."""
 
-    def __init__(self, shuffler: Shuffler, count: Counter, progress: Progress) -> None:
-        self._shuffler, self._count, self._progress = shuffler, count, progress
+    def __init__(self, shuffler: Shuffler, progress: Progress) -> None:
+        self._shuffler, self._progress = shuffler, progress
         self._events = 1024
 
-    def of(self, first: int, past: int, rounds: range) -> Iterator[tuple[Indices, Hits]]:
-        """Each of these sessions in all of these rounds, session by session: the draws' rounds and their hits."""
+    def of(self, first: int, past: int, rounds: range, whole: bool = False) -> Iterator[tuple[Indices, Draws]]:
+        """Each of these sessions in all of these rounds, session by session: the draws' rounds and the draws.
+
+        whole: whether a session's rounds must all be in one batch.
+        """
         offsets, each = self._shuffler.offsets, len(rounds)
         draw = first * each
         while draw < past * each:
             self._progress.check()
             end = min(max(self._reach(draw, each, offsets), draw + 1), past * each)
+            end += -end % each * whole
             sessions, numbers = np.divmod(np.arange(draw, end), each)
             numbers += rounds.start
             started = time.perf_counter()
-            yield numbers, self._count(self._shuffler.draw(sessions, numbers))
+            yield numbers, self._shuffler.draw(sessions, numbers)
             quick = time.perf_counter() - started < BATCH_SECONDS
             self._events = min(2 * self._events, BATCH_EVENTS) if quick else max(self._events // 2, 1)
             draw = end

@@ -15,8 +15,8 @@ from seqdesk.core.kernel import kernel
 Ints = NDArray[np.int32]
 Indices = NDArray[np.int64]
 
-# A statistic's row: its value in the present draw, and its open histogram's lowest value, width and place in the arena.
-VALUE, LOW, WIDTH, COUNTS = 0, 1, 2, 3
+# A statistic's row: its open histogram's lowest value, width and place in the arena.
+LOW, WIDTH, COUNTS = 0, 1, 2
 # The status: entries used in the arena and in the closed list, histograms open, and whether a draw is half recorded.
 USED, CLOSED, OPEN, INTERRUPTED = 0, 1, 2, 3
 
@@ -35,6 +35,14 @@ class Hits(NamedTuple):
     amounts: Ints = np.empty(0, np.int32)  # empty means 1 each
 
 
+class Tallied(NamedTuple):
+    """All rounds of some whole sessions, from a method that makes their histograms itself (see `lanes`)."""
+
+    observed: Indices  # [statistic], summed over these sessions
+    lowest: Indices  # [statistic], the sum of the sessions' lowest values
+    closed: Ints  # for each histogram of more than one bin: its statistic, its number of bins and their counts
+
+
 class SessionHistograms(NamedTuple):
     """Statistic s has `entries[offsets[s]:offsets[s + 1]]`: for each session, a number of bins, then their counts."""
 
@@ -50,7 +58,8 @@ class Histograms:
     def __init__(self, statistics: int, rounds: int) -> None:
         self.observed = np.zeros(statistics, np.int64)  # summed over the sessions
         self._rounds = rounds
-        self._rows = np.zeros((statistics, 4), np.int32)
+        self._values = np.zeros(statistics, np.int32)  # in the present draw
+        self._rows = np.zeros((statistics, 3), np.int32)
         self._open = np.empty(statistics + 1, np.int32)
         self._every = np.arange(statistics, dtype=np.int32)
         self._lowest = np.zeros(statistics, np.int64)
@@ -64,13 +73,22 @@ class Histograms:
 
     def add(self, hits: Hits, rounds: Indices, draw: int) -> int:
         """Record the draws from `draw` on, stopping early after a session that leaves it `full`. Returns the next."""
-        state = (self._rows, self._open, self._every, self._lowest, self.observed, self._status)
+        state = (self._values, self._rows, self._open, self._every, self._lowest, self.observed, self._status)
         while True:
             draw = _record(*hits, rounds, draw, self._rounds, *state, self._arena, self._closed)
             if not self._status[INTERRUPTED]:
                 return draw
             self._arena = _grown(self._arena, self._status[USED], 2 * len(self._arena))
             self._closed = _grown(self._closed, self._status[CLOSED], FULL + 2 * len(self._arena))
+
+    def add_tallied(self, tallied: Tallied) -> None:
+        first = self._status[CLOSED]
+        past = self._status[CLOSED] = first + len(tallied.closed)
+        if past > len(self._closed):
+            self._closed = _grown(self._closed, first, past + FULL)
+        self._closed[first:past] = tallied.closed
+        self.observed += tallied.observed
+        self._lowest += tallied.lowest
 
     def take(self) -> SessionHistograms:
         """The sessions that were closed since the last call."""
@@ -95,6 +113,7 @@ def _record(
     rounds: Indices,
     first_draw: int,
     round_count: int,
+    values: Ints,
     rows: Ints,
     opened: Ints,
     every: Ints,
@@ -113,7 +132,7 @@ def _record(
         first, past = offsets[draw], offsets[draw + 1]
         if not status[INTERRUPTED]:
             for place in range(first, past):
-                rows[uint64(statistics[uint64(place)]), VALUE] += amounts[uint64(place)] if len(amounts) else 1
+                values[uint64(statistics[uint64(place)])] += amounts[uint64(place)] if len(amounts) else 1
             if rounds[draw] == 0:
                 for place in range(first, past):
                     observed[statistics[place]] += amounts[place] if len(amounts) else 1
@@ -121,7 +140,7 @@ def _record(
         used, open_count = status[USED], status[OPEN]
         for place in range(len(hit)):
             row = uint64(hit[place])
-            value, low, width, counts = rows[row, VALUE], rows[row, LOW], rows[row, WIDTH], rows[row, COUNTS]
+            value, low, width, counts = values[row], rows[row, LOW], rows[row, WIDTH], rows[row, COUNTS]
             if uint64(value - low) >= uint64(width):
                 # Move to a window with room to spare, which always holds zero.
                 new_low = min(low, value + (value >> 1) - 2) if value < 0 else low
@@ -136,7 +155,7 @@ def _record(
                 rows[row, LOW], rows[row, WIDTH], rows[row, COUNTS] = new_low, new_width, used
                 low, counts, used = new_low, used, used + new_width
             arena[uint64(counts + value - low)] += 1
-            rows[row, VALUE] = 0
+            values[row] = 0
         status[USED], status[OPEN], status[INTERRUPTED] = used, open_count, 0
         if rounds[draw] == round_count - 1:
             _close(round_count, rows, opened, lowest, status, arena, closed)

@@ -6,15 +6,19 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from seqdesk.core.parallel import spawn_seeds
+from seqdesk.core.parallel import map_blocks, session_blocks, spawn_seeds
+from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
 from seqdesk.stats import orders
+from seqdesk.stats.run_orders import Hubs, run_orders, walk_to_hubs
+from seqdesk.stats.transition_orders import Exits, list_exits, transition_orders
 
 NullKind = Literal["fixed-time", "synchronized", "transitions"]
 
 SHORTEST_BLOCK = 30
 LONGEST_BLOCK = 200_000  # one draw must be over well within the time that Cancel may take
 BLOCKS_WANTED = 32
+KEEPING_NANOSECONDS = 25  # roughly what keeping the repeats adds for each shuffled event, for estimates
 
 BESAG_CLIFFORD = (
     "Besag, J., & Clifford, P. (1989). Generalized Monte Carlo significance tests. Biometrika, 76(4), 633–642."
@@ -50,15 +54,38 @@ class Draws(NamedTuple):
 class Shuffler:
     """Draws any session in any round. A draw depends on the seed, the kind of null, the session and the round alone."""
 
-    def __init__(self, sequences: Sequences, null: Null, seed: int, offsets: NDArray[np.int64] | None = None) -> None:
+    def __init__(
+        self,
+        sequences: Sequences,
+        null: Null,
+        seed: int,
+        offsets: NDArray[np.int64] | None = None,
+        progress: Progress | None = None,
+    ) -> None:
         """`offsets`, from `block_offsets`, stand in for the sessions' own."""
         self.null = null
         self.offsets = sequences.offsets if offsets is None else offsets
         self.lengths = np.diff(self.offsets)
         self._codes = sequences.codes
-        self._code_count = sequences.code_count
         self._times = sequences.required_times() if null.timed else np.empty(0)
         self._seed = spawn_seeds(seed, 1, *null.kind.encode())[0]
+        self._last_stays = null.kind == "synchronized"
+        self._shared = self._prepared(sequences.code_count, progress or Progress())
+
+    def _prepared(self, code_count: int, progress: Progress) -> Exits | Hubs | None:
+        """What all draws of a session start from."""
+        if self.null.kind != "transitions" and not self.null.keep_repeats:
+            return None
+        shared = (Exits if self.null.kind == "transitions" else Hubs).blank(self.offsets)
+
+        def prepare(block: tuple[int, int]) -> None:
+            if isinstance(shared, Exits):
+                list_exits(self._codes, self.offsets, *block, code_count, *shared)
+            else:
+                walk_to_hubs(self._codes, self.offsets, *block, self._seed, self._last_stays, *shared)
+
+        list(map_blocks(prepare, session_blocks(self.offsets, LONGEST_BLOCK), progress.part(0, 0)))
+        return shared
 
     def draw(self, sessions: NDArray[np.int64], rounds: NDArray[np.int64]) -> Draws:
         """Session `sessions[d]` in round `rounds[d]`, where round 0 is the observed order. Safe on any thread."""
@@ -78,15 +105,12 @@ class Shuffler:
     ) -> NDArray[np.int32]:
         order = np.empty(starts[-1], np.int32)
         wanted = (self.offsets, sessions, rounds, starts, self._seed)
-        last_stays = self.null.kind == "synchronized"
-        if self.null.kind == "transitions":
-            nodes = np.zeros((4, self._code_count + 1), np.int64)
-            orders.transition_orders(self._codes, *wanted, nodes, np.empty_like(order), order)
-        elif self.null.keep_repeats:
-            scratch = np.empty((3, self.lengths[sessions].max() + 2), np.int64)
-            orders.run_orders(self._codes, *wanted, last_stays, scratch, order)
+        if isinstance(self._shared, Exits):
+            transition_orders(*self._shared, *wanted, order)
+        elif isinstance(self._shared, Hubs):
+            run_orders(self._codes, *self._shared, *wanted, self._last_stays, order)
         else:
-            orders.free_orders(*wanted, last_stays, order)
+            orders.free_orders(*wanted, self._last_stays, order)
         return order
 
 

@@ -13,7 +13,7 @@ from benchmarks import logs
 from seqdesk.core.errors import Cancelled
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
-from seqdesk.methods.lsa.pairs import pair_counter
+from seqdesk.methods.lsa.pairs import PairCounter
 from seqdesk.stats import histograms
 from seqdesk.stats.chance import exact_test, whole_log_test
 from seqdesk.stats.convolution import RunningSum
@@ -36,7 +36,7 @@ def summed(values, negligible=0.0):
 
 
 def pairs_test(log, null=None, lags=range(1, 2), test=exact_test, progress=None, **options):
-    count, statistics = pair_counter(log.code_count, lags, None), len(lags) * log.code_count**2
+    count, statistics = PairCounter(log.code_count, lags, None).hits, len(lags) * log.code_count**2
     return test(log, count, statistics, null or Null(), progress or Progress(), **{"seed": 1, **options})
 
 

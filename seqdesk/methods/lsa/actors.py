@@ -21,7 +21,7 @@ from seqdesk.methods.lsa.pooled import two_by_two, yules_q
 from seqdesk.methods.lsa.references import BAKEMAN_QUERA
 from seqdesk.methods.lsa.settings import ActorSettings
 from seqdesk.stats.actors import Units, ratio
-from seqdesk.stats.repeats import judge_repeats
+from seqdesk.stats.repeats import Repeats, judge_repeats
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
@@ -35,7 +35,7 @@ STEM_BYTES = 24  # of each code in a variable's name; SPSS allows 64 in all
 
 def run(sequences: Sequences, settings: ActorSettings, progress: Progress) -> Result:
     reachable(sequences, range(settings.lag, settings.lag + 1))
-    repeats, size = judge_repeats(sequences, settings.repeats), sequences.code_count
+    repeats, size = judge_repeats(sequences, settings.repeats, keep_scarce=False), sequences.code_count
     units = Units.of(sequences, sequences.grouping(settings.group))
     pairs = unit_pairs(sequences, units, settings.lag, settings.max_time_gap, progress.part(0, 0.3, "Counting pairs"))
     require_pairs(pairs.nnz, settings.max_time_gap)
@@ -57,7 +57,7 @@ def run(sequences: Sequences, settings: ActorSettings, progress: Progress) -> Re
         references=(BAKEMAN_QUERA,),
         figures=_spread(summary),
         tables=(_wide_table(sequences, units, values), summary),
-        notices=_notices(q, seen, units, repeats.structural),
+        notices=_notices(q, seen, units, repeats),
     )
 
 
@@ -202,7 +202,7 @@ def _methods(sequences: Sequences, units: Units, settings: ActorSettings) -> str
     )
 
 
-def _notices(q: Floats, seen: int, units: Units, structural: bool) -> tuple[Notice, ...]:
+def _notices(q: Floats, seen: int, units: Units, repeats: Repeats) -> tuple[Notice, ...]:
     found = []
     if (empty := np.isnan(q).mean() if q.size else 1.0) > 0.5:
         opening = f"Too little data for each actor: {percent(empty)} of the values of Q are empty."
@@ -213,7 +213,8 @@ def _notices(q: Floats, seen: int, units: Units, structural: bool) -> tuple[Noti
     if left_out := int((units.of_session < 0).sum()):
         text = f"Left out: {counted(left_out, 'session')} with no group. Choose “No groups” to include all."
         found.append(Notice("sessions_left_out", text, "info"))
-    if structural:
-        text = "Codes cannot repeat here, which shifts Q even in random order. Compare it between actors, not with 0."
+    if repeats.structural or repeats.scarce:
+        how = "cannot" if repeats.structural else "seldom"
+        text = f"Codes {how} repeat here, which shifts Q even in random order. Compare it between actors, not with 0."
         found.append(Notice("repeats_shift_q", text))
     return tuple(found)

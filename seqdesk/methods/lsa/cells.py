@@ -1,7 +1,7 @@
-"""Counts every cell, tests it against chance, and lays the findings out as a table."""
+"""Counts every cell, judges it, and lays the findings out as a table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -15,12 +15,9 @@ from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import counted, duration
 from seqdesk.methods.lsa import pooled
-from seqdesk.methods.lsa.pairs import pair_counter
 from seqdesk.methods.lsa.settings import Correction
 from seqdesk.stats.actors import ratio
-from seqdesk.stats.chance import ChanceTest, exact_test
 from seqdesk.stats.multiple import benjamini_hochberg, benjamini_yekutieli, holm
-from seqdesk.stats.shuffles import Null, NullKind
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -77,73 +74,6 @@ def require_pairs(pairs: float, within: float | None) -> None:
         raise UserError(f"No event follows another within {duration(within)}. Raise the time limit, or switch it off.")
 
 
-def shuffle_cells(
-    sequences: Sequences,
-    counts: NDArray[np.int64],
-    lags: range,
-    within: float | None,
-    structural: bool,
-    progress: Progress,
-    *,
-    shuffles: int,
-    seed: int,
-) -> dict[str, NDArray[Any]]:
-    """Each cell's mean, spread and two-sided p under shuffling, shaped like `counts`.
-
-    With a time limit, a cell must stand out on the same side under every time-aware null; the nearest is shown.
-    """
-    kinds: list[NullKind] = ["fixed-time"] if within is None else ["fixed-time", "synchronized"]
-    count = pair_counter(sequences.code_count, lags, within)
-    tests = [
-        exact_test(
-            sequences,
-            count,
-            counts.size,
-            Null(kind, structural, timed=within is not None),
-            progress.part(place / len(kinds), (place + 1) / len(kinds)),
-            seed=seed,
-            shuffles=shuffles,
-            needed=0.002 / counts.size,
-            reach=lags[-1],
-        )
-        for place, kind in enumerate(kinds)
-    ]
-    blocks, smallest = tests[0].blocks, 2 * max(test.smallest_p for test in tests)
-    if within is not None:
-        tests.append(_at_observed_pace(tests[1], sequences.code_count))
-    each = [test.p_two_sided for test in tests]
-    nearest = np.argmax(each, axis=0)
-    above, below = np.max([test.p_above for test in tests], axis=0), np.max([test.p_below for test in tests], axis=0)
-    found = {
-        "null_mean": np.choose(nearest, [test.null_mean_beside(counts.ravel()) for test in tests]),
-        "null_sd": np.choose(nearest, [test.null_sd for test in tests]),
-        "p": np.minimum(2 * np.minimum(above, below), 1.0),
-        **({} if within is None else dict(zip(("p_fixed_time", "p_synchronized", "p_rescaled"), each, strict=True))),
-    }
-    found = {name: values.reshape(counts.shape) for name, values in found.items()}
-    return found | {"blocks": np.array([blocks]), "smallest_p": np.array([smallest])}
-
-
-def _at_observed_pace(test: ChanceTest, code_count: int) -> ChanceTest:
-    """The test with each row's means scaled to the number of its pairs that really fell within the limit.
-
-    Where codes have durations of their own and activity also comes in bursts, both nulls misjudge that number, and in
-    a large log would mark whole rows. Taking the largest p can only make the exact tests more cautious.
-    """
-    assert test.distributions is not None
-    means, observed = test.null_mean.reshape(-1, code_count), test.observed.reshape(-1, code_count)
-    scaled = (means * ratio(observed.sum(1, keepdims=True), means.sum(1, keepdims=True), 1.0)).ravel()
-    moved = test.observed - np.rint(scaled - test.null_mean).astype(np.int64)
-    _, _, below, above = test.distributions.summary(moved)
-    return replace(test, null_mean=scaled, p_above=above, p_below=below)
-
-
-def shuffling_seconds(sequences: Sequences, lags: int, within: float | None, shuffles: int) -> float:
-    """A rough guess, from timings on one core."""
-    nanoseconds = 8 + lags * min(4 + sequences.code_count / 5, 40)
-    return sequences.event_count * shuffles * nanoseconds * 1e-9 * (1 if within is None else 2)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Cells:
     """A stack of tables [table, given, target] that are corrected as one family: several lags, or several groups."""
@@ -152,6 +82,7 @@ class Cells:
     lags: tuple[int, ...]  # of each table
     counts: NDArray[np.int64]
     structural: bool  # whether codes cannot repeat
+    repeats_kept: bool  # whether the shuffles kept the repeats, impossible or only scarce
     chance: Arrays  # from `shuffle_cells`; empty where the pooled z decides
     correction: Correction = "by"
     alpha: float = 0.05

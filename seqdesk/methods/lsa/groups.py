@@ -13,21 +13,14 @@ from seqdesk.core.result import Notice, Result, Table
 from seqdesk.core.sequences import Grouping, Sequences
 from seqdesk.core.words import counted, listed, p_clause, percent
 from seqdesk.methods.lsa import figures, wording
-from seqdesk.methods.lsa.cells import (
-    LABELS,
-    Cells,
-    named,
-    reachable,
-    require_pairs,
-    shuffle_cells,
-    shuffling_seconds,
-)
+from seqdesk.methods.lsa.cells import LABELS, Cells, named, reachable, require_pairs
 from seqdesk.methods.lsa.margins import margins, unit_pairs
 from seqdesk.methods.lsa.pooled import yules_q
 from seqdesk.methods.lsa.settings import GroupSettings
+from seqdesk.methods.lsa.shuffling import shuffle_cells, shuffling_seconds
 from seqdesk.stats.actor_tests import WESTFALL_YOUNG, RateComparison, compare_rates
 from seqdesk.stats.actors import Units
-from seqdesk.stats.repeats import judge_repeats
+from seqdesk.stats.repeats import Repeats, judge_repeats
 
 MOST_PANELS = 6
 MOST_GROUPS_READ = 4
@@ -44,7 +37,7 @@ def run(sequences: Sequences, settings: GroupSettings, progress: Progress) -> Re
     pairs = unit_pairs(sequences, units, settings.lag, settings.max_time_gap, progress.part(0, 0.03, "Counting pairs"))
     require_pairs(pairs.nnz, settings.max_time_gap)
     counts = units.group_sums(pairs).astype(np.int64).reshape(groups, size, size)
-    cells = _group_cells(sequences, grouping, counts, repeats.structural, settings, progress.part(0.03, 0.7))
+    cells = _group_cells(sequences, grouping, counts, repeats, settings, progress.part(0.03, 0.7))
     comparison = compare_rates(
         units,
         pairs.multiply(~cells.impossible[0].ravel()).tocsc(),
@@ -91,7 +84,7 @@ def _group_cells(
     sequences: Sequences,
     grouping: Grouping,
     counts: np.ndarray,
-    structural: bool,
+    repeats: Repeats,
     settings: GroupSettings,
     progress: Progress,
 ) -> Cells:
@@ -102,7 +95,7 @@ def _group_cells(
             counts[group : group + 1],
             lags,
             settings.max_time_gap,
-            structural,
+            repeats,
             progress.part(group / groups, (group + 1) / groups, "Shuffling the sessions"),
             shuffles=settings.shuffles,
             seed=settings.seed * groups + group,
@@ -113,7 +106,8 @@ def _group_cells(
         names=sequences.names,
         lags=(settings.lag,) * groups,
         counts=counts,
-        structural=structural,
+        structural=repeats.structural,
+        repeats_kept=repeats.kept,
         chance={name: np.concatenate([found[name] for found in each]) for name in each[0]},
         alpha=settings.alpha,
     )

@@ -12,17 +12,9 @@ from seqdesk.core.result import Notice, Result, Table
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import counted
 from seqdesk.methods.lsa import figures, wording
-from seqdesk.methods.lsa.cells import (
-    LABELS,
-    Arrays,
-    Cells,
-    count_lags,
-    reachable,
-    require_pairs,
-    shuffle_cells,
-    shuffling_seconds,
-)
+from seqdesk.methods.lsa.cells import LABELS, Arrays, Cells, count_lags, reachable, require_pairs
 from seqdesk.methods.lsa.settings import LagSettings
+from seqdesk.methods.lsa.shuffling import shuffle_cells, shuffling_seconds
 from seqdesk.stats.repeats import Repeats, judge_repeats
 
 MOST_PANELS = 9
@@ -31,26 +23,33 @@ MOST_CODES_IN_PANELS = 16
 
 def run(sequences: Sequences, settings: LagSettings, progress: Progress) -> Result:
     lags, within = reachable(sequences, range(1, settings.max_lag + 1)), settings.max_time_gap
-    repeats = judge_repeats(sequences, settings.repeats)
+    repeats = _repeats(sequences, settings)
     counts = count_lags(sequences, lags, within, progress.part(0, 0.02, "Counting pairs"))
     require_pairs(counts.sum(), within)
     arrays = {"counts": counts}
     if settings.criterion == "shuffle":
         stage = progress.part(0.02, 0.97, "Shuffling the sessions")
         arrays |= shuffle_cells(
-            sequences, counts, lags, within, repeats.structural, stage, shuffles=settings.shuffles, seed=settings.seed
+            sequences, counts, lags, within, repeats, stage, shuffles=settings.shuffles, seed=settings.seed
         )
     return _result(sequences, settings, repeats, arrays, progress)
 
 
 def revise(sequences: Sequences, settings: LagSettings, progress: Progress, last: Result) -> Result:
-    return _result(sequences, settings, judge_repeats(sequences, settings.repeats), last.arrays, progress)
+    repeats = _repeats(sequences, settings)
+    if not all(last.has_notice(notice.name) for notice in repeats.notices):  # saved with other shuffles
+        return run(sequences, settings, progress)
+    return _result(sequences, settings, repeats, last.arrays, progress)
 
 
 def estimate(sequences: Sequences, settings: LagSettings) -> float:
     shuffles = settings.shuffles if settings.criterion == "shuffle" else 0
     lags = reachable(sequences, range(1, settings.max_lag + 1))
     return shuffling_seconds(sequences, len(lags), settings.max_time_gap, shuffles)
+
+
+def _repeats(sequences: Sequences, settings: LagSettings) -> Repeats:
+    return judge_repeats(sequences, settings.repeats, keep_scarce=settings.criterion == "shuffle")
 
 
 def _result(
@@ -61,6 +60,7 @@ def _result(
         lags=tuple(range(1, len(arrays["counts"]) + 1)),
         counts=arrays["counts"],
         structural=repeats.structural,
+        repeats_kept=repeats.kept,
         chance={name: values for name, values in arrays.items() if name != "counts"},
         correction=settings.correction,
         alpha=settings.alpha,

@@ -1,4 +1,6 @@
-"""Counts pairs and triples of codes in shuffled sessions."""
+"""Counts pairs of codes in shuffled sessions."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy import uint64
@@ -6,20 +8,41 @@ from numpy.typing import NDArray
 
 from seqdesk.core.counting import inclusive
 from seqdesk.core.kernel import kernel
-from seqdesk.stats.chance import Counter
-from seqdesk.stats.histograms import Hits
+from seqdesk.stats.histograms import Hits, Tallied
+from seqdesk.stats.lanes import Lanes, blank_lanes, close_lanes
 from seqdesk.stats.shuffles import Draws
 
+MOST_LANES = 1 << 22  # values held side by side at once
+CELLS_PER_EVENT = 64  # with more, most rows of lanes would stay nearly empty
 
-def pair_counter(code_count: int, lags: range, within: float | None) -> Counter:
-    """Statistics are the cells of an array [lag, earlier code, later code], in order."""
 
-    def count(draws: Draws) -> Hits:
-        hits = Hits(np.zeros(len(draws.offsets), np.int64), np.empty(len(draws.codes) * len(lags), np.int32))
-        _list_pairs(*draws, code_count, lags.start, lags.stop, inclusive(within), hits.offsets, hits.statistics)
+@dataclass(frozen=True)
+class PairCounter:
+    """A Counter and a Tally whose statistics are the cells of an array [lag, earlier code, later code], in order."""
+
+    code_count: int
+    lags: range
+    within: float | None
+
+    def hits(self, draws: Draws) -> Hits:
+        hits = Hits(np.zeros(len(draws.offsets), np.int64), np.empty(len(draws.codes) * len(self.lags), np.int32))
+        _list_pairs(*draws, *self._counted, hits.offsets, hits.statistics)
         return hits
 
-    return count
+    def takes(self, longest: int, rounds: int) -> bool:
+        cells = min(longest, self.code_count) ** 2
+        small = max(cells, longest) * len(self.lags) * rounds <= MOST_LANES
+        return small and cells <= CELLS_PER_EVENT * longest and max(longest, rounds) <= 1024
+
+    def __call__(self, draws: Draws, rounds: int) -> Tallied:
+        kinds = min(int(np.diff(draws.offsets[::rounds]).max()) // rounds, self.code_count)
+        values = blank_lanes(1 + len(self.lags) * kinds**2, rounds)
+        observed, lowest = np.zeros((2, len(self.lags) * self.code_count**2), np.int64)
+        return Tallied(observed, lowest, _tally_pairs(*draws, *self._counted, rounds, values, observed, lowest))
+
+    @property
+    def _counted(self) -> tuple[int, int, int, float]:
+        return self.code_count, self.lags.start, self.lags.stop, inclusive(self.within)
 
 
 @kernel
@@ -52,22 +75,82 @@ def _list_pairs(
 
 
 @kernel
-def tally_words(
+def _tally_pairs(
     codes: NDArray[np.int32],
+    times: NDArray[np.float64],
     offsets: NDArray[np.int64],
-    length: int,
     code_count: int,
-    table: NDArray[np.int32],
-    seen: NDArray[np.int32],
-    kinds: int,
-) -> int:
-    """Count pairs or triples (`length`) into `table`, listing new ones in `seen` after the `kinds` already there."""
-    weight = code_count * code_count if length == 3 else 0
-    for session in range(len(offsets) - 1):
-        for last in range(offsets[session] + length - 1, offsets[session + 1]):
-            first = codes[uint64(last - length + 1)]
-            word = uint64(first * weight + codes[uint64(last - 1)] * code_count + codes[uint64(last)])
-            seen[uint64(kinds)] = word
-            kinds += table[word] == 0
-            table[word] += 1
+    first_lag: int,
+    past_lag: int,
+    limit: float,
+    rounds: int,
+    values: Lanes,
+    observed: NDArray[np.int64],
+    lowest: NDArray[np.int64],
+) -> NDArray[np.int32]:
+    """Each session numbers its own codes anew, so that its rows of `values` lie close. Row 0 stays empty."""
+    numbers, present = np.empty(code_count, np.uint32), np.empty(code_count, np.int64)
+    terms, closed, used = np.zeros((len(values), 3), np.int64), np.empty(1 << 14, np.int32), 0
+    for draw in range(0, len(offsets) - 1, rounds):
+        start, length = offsets[draw], offsets[draw + 1] - offsets[draw]
+        kinds, tables = (
+            _number_codes(codes[start : start + length], numbers, present),
+            min(past_lag, length) - first_lag,
+        )
+        own = np.empty((length, rounds), np.uint32)
+        for lane in range(rounds):
+            for place in range(length):
+                own[place, lane] = numbers[uint64(codes[uint64(start + lane * length + place)])]
+        _fill_lanes(own, times[start:], kinds, first_lag, tables, limit, values)
+        rows = 0
+        for table in range(tables):
+            for given in range(kinds):
+                for target in range(kinds):
+                    terms[rows, 0] = (table * code_count + present[given]) * code_count + present[target]
+                    terms[rows, 1] = rows + 1
+                    rows += 1
+        closed, used = close_lanes(values, rounds, terms[:rows], observed, lowest, closed, used)
+        values[: rows + 1].ravel()[:] = 0
+    return closed[:used]
+
+
+@kernel
+def _number_codes(codes: NDArray[np.int32], numbers: NDArray[np.uint32], present: NDArray[np.int64]) -> int:
+    """List the codes that are `present`, and give each its place among them. `numbers` may hold anything before."""
+    kinds = 0
+    for code in codes:
+        if numbers[code] >= kinds or present[numbers[code]] != code:
+            numbers[code], present[kinds] = kinds, code
+            kinds += 1
     return kinds
+
+
+@kernel
+def _fill_lanes(
+    codes: NDArray[np.uint32],
+    times: NDArray[np.float64],
+    kinds: int,
+    first_lag: int,
+    tables: int,
+    limit: float,
+    values: Lanes,
+) -> None:
+    """`codes` are [position, round], and `times` go round by round."""
+    length, rounds = codes.shape
+    width, flat, places = np.uint32(values.shape[1]), values.ravel(), np.empty(rounds, np.uint32)
+    for table in range(tables):
+        lag, first = first_lag + table, np.uint32(1 + table * kinds * kinds)
+        for place in range(length - lag):
+            earlier, later = uint64(place), uint64(place + lag)
+            for lane in range(rounds):
+                places[lane] = (first + codes[earlier, lane] * np.uint32(kinds) + codes[later, lane]) * width + uint64(
+                    lane
+                )
+            if len(times):
+                for lane in range(rounds):
+                    flat[places[lane]] += (
+                        times[uint64(lane * length) + later] - times[uint64(lane * length) + earlier] <= limit
+                    )
+            else:
+                for lane in range(rounds):
+                    flat[places[lane]] += 1

@@ -114,6 +114,13 @@ class ActorSettings(Settings):
 
 class OrderSettings(Settings):
     shuffles: int = shuffles_setting(999)
+    stop_early: bool = setting(
+        True,
+        "Stop when clear",
+        "In a large log, leave out the remaining shuffles once they could not change the verdict. Switch this off for "
+        "the smallest p that all of them can give.",
+        advanced=True,
+    )
     alpha: float = _alpha()
     repeats: RepeatsChoice = repeats_setting()
     seed: int = seed_setting()

@@ -95,6 +95,8 @@ def _why_apart(cells: Cells, cell: Cell) -> str:
     lag = cells.lags[cell[0]]
     if cells.structural and lag > 1:
         cause = "Beyond lag 1, z allows neither for codes that cannot repeat nor for each session's own mix of codes"
+    elif cells.repeats_kept and not cells.structural:
+        cause = "z allows neither for the scarcity of repeats nor for each session's own mix of codes"
     elif "p_synchronized" in cells.chance:
         cause = "z treats all sessions as one, whereas shuffling keeps each session's own timing and mix of codes"
     elif cells.chance["blocks"].any():
@@ -184,17 +186,18 @@ def cell_methods(cells: Cells, shuffles: int, repeats: str, family: str) -> tupl
         f"Significance was judged against {shuffles:,} shuffles of the events within each session. Exact two-sided "
         "p-values came from convolving the sessions’ permutation distributions, the observed order included."
     )
-    if cells.structural:
+    if cells.repeats_kept:
         sentences.append("Shuffles kept each session’s repeats, and were drawn as in Besag and Clifford (1989).")
         references.append(BESAG_CLIFFORD)
+        if not cells.structural and 1 in cells.lags:
+            sentences.append("The repeats themselves were compared with plain shuffles.")
     if "p_synchronized" in cells.chance:
         sentences.append(
             "Events were shuffled once over fixed times and once together with the interval that followed them; the "
             "latter test was also rescaled to each code’s observed number of pairs within the limit, and the largest "
             "of the three p-values was taken."
         )
-    if blocks := int(cells.chance["blocks"].sum()):
-        sentences.append(f"For this test, long sessions were cut, giving {blocks:,} separately shuffled blocks.")
+    sentences.append(cut_methods(int(cells.chance["blocks"].sum())))
     if cells.correction == "none":
         sentences.append(f"The p-values were not corrected (α = {cells.alpha:g}).")
     else:
@@ -204,10 +207,16 @@ def cell_methods(cells: Cells, shuffles: int, repeats: str, family: str) -> tupl
     return " ".join(filter(None, sentences)), tuple(references)
 
 
+def cut_methods(blocks: int) -> str:
+    return f"For this test, long sessions were cut, giving {blocks:,} separately shuffled blocks." if blocks else ""
+
+
 def cells_note(cells: Cells) -> str:
     note = "z and the effect sizes pool all sessions and take events as independent."
     if cells.structural:
         note += " Of these, only z at lag 1 allows for codes that cannot repeat."
     if cells.chance:
         note += " The chance mean, p and significance come from shuffles within sessions."
+    if cells.repeats_kept and not cells.structural:
+        note += " These keep the scarce repeats, except in the test of a repeat at lag 1."
     return note
