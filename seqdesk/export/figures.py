@@ -1,6 +1,8 @@
 """Figures as PNG, SVG and PDF, on white. All of it may run on a worker thread once the application exists."""
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
@@ -21,7 +23,7 @@ _VECTOR_DPI = 720
 
 def save_figure(figure: Figure, style: Style, path: Path, size_cm: Size | None = None) -> None:
     """In the format that the suffix names. With no size, the figure takes the style's width or else its natural one."""
-    writers = {".png": _png, ".svg": lambda *given: figure_svg(*given).encode(), ".pdf": _pdf}
+    writers = {".png": figure_png, ".svg": lambda *given: figure_svg(*given).encode(), ".pdf": _pdf}
     if path.suffix.lower() not in writers:
         raise UserError(f"A figure cannot be saved as “{path.name}”. End the name with .png, .svg or .pdf.")
     content = writers[path.suffix.lower()](figure, style, size_cm)
@@ -46,7 +48,8 @@ def figure_image(figure: Figure, style: Style, size_cm: Size | None = None, dpi:
     image.setDotsPerMeterX(round(dpi / 0.0254))
     image.setDotsPerMeterY(round(dpi / 0.0254))
     image.fill(Qt.GlobalColor.white)
-    _paint_on(image, dpi, plan, size)
+    with _in_points(image, dpi) as painter:
+        _paint(painter, plan, size)
     return image
 
 
@@ -60,7 +63,8 @@ def figure_svg(figure: Figure, style: Style, size_cm: Size | None = None) -> str
     generator.setViewBox(QRectF(0, 0, pixels.width(), pixels.height()))
     generator.setTitle(printable(figure.title))
     generator.setDescription(printable(figure.caption) or " ")
-    _paint_on(generator, _VECTOR_DPI, plan, size)
+    with _in_points(generator, _VECTOR_DPI) as painter:
+        _paint(painter, plan, size)
     return _tidied(bytes(buffer.data().data()).decode())
 
 
@@ -69,25 +73,32 @@ def paint_figure(painter: QPainter, figure: Figure, style: Style, size_cm: Size 
     _paint(painter, *_planned(figure, style, size_cm))
 
 
-def _png(figure: Figure, style: Style, size_cm: Size | None) -> bytes:
+def figure_png(figure: Figure, style: Style, size_cm: Size | None) -> bytes:
     buffer = QBuffer()
     figure_image(figure, style, size_cm).save(buffer, "PNG", 70)  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
-def _pdf(figure: Figure, style: Style, size_cm: Size | None) -> bytes:
-    plan, size = _planned(figure, style, size_cm)
-    page = QSizeF(round(size[0]), round(size[1]))  # Qt's pages are whole points; the rest falls in the margin
+def pdf_of(title: str, page: QPageSize, draw: Callable[[QPainter, QPdfWriter], None]) -> bytes:
+    """`draw` gets a painter whose unit is the point, and the writer, with which to turn pages."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setResolution(_VECTOR_DPI)
-    writer.setPageSize(QPageSize(page, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    writer.setPageSize(page)
     writer.setPageMargins(QMarginsF())
-    writer.setTitle(figure.title)
+    writer.setTitle(title)
     writer.setCreator("SeqDesk")
-    _paint_on(writer, _VECTOR_DPI, plan, size)
+    with _in_points(writer, _VECTOR_DPI) as painter:
+        draw(painter, writer)
     return bytes(buffer.data().data())
+
+
+def _pdf(figure: Figure, style: Style, size_cm: Size | None) -> bytes:
+    plan, size = _planned(figure, style, size_cm)
+    whole = QSizeF(round(size[0]), round(size[1]))  # Qt's pages are whole points; the rest falls in the margin
+    page = QPageSize(whole, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    return pdf_of(figure.title, page, lambda painter, _: _paint(painter, plan, size))
 
 
 def _planned(figure: Figure, style: Style, size_cm: Size | None) -> tuple[Plan, Size]:
@@ -101,10 +112,11 @@ def _planned(figure: Figure, style: Style, size_cm: Size | None) -> tuple[Plan, 
     return plan_for(figure, style), (width * POINTS_PER_CM, height * POINTS_PER_CM)
 
 
-def _paint_on(device: QPaintDevice, dpi: int, plan: Plan, size: Size) -> None:
+@contextmanager
+def _in_points(device: QPaintDevice, dpi: int) -> Iterator[QPainter]:
     with QPainter(device) as painter:
         painter.scale(dpi / 72, dpi / 72)
-        _paint(painter, plan, size)
+        yield painter
 
 
 def _paint(painter: QPainter, plan: Plan, size: Size) -> None:

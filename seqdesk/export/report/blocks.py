@@ -98,10 +98,10 @@ class PrintedTable(Exhibit):
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
-    @property
-    def short(self) -> bool:
-        """So short that it is never split between pages."""
-        return len(self.columns[0].cells) <= 16
+    def leads(self, row: int) -> bool:
+        """Whether a row (0 is the headings) stays on the page of what follows. A short table is never split."""
+        last = len(self.columns[0].cells)
+        return bool(self.note) if row == last else last <= 16 or row < 3 or row > last - 3
 
 
 @dataclass(frozen=True, kw_only=True)

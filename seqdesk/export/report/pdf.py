@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPageSize, QPainter, QPdfWriter
 
 from seqdesk.core.progress import Progress
-from seqdesk.export.figures import paint_figure
+from seqdesk.export.figures import paint_figure, pdf_of
 from seqdesk.export.report.blocks import (
     CELL_PADDING,
     INK,
@@ -30,7 +30,6 @@ from seqdesk.export.report.blocks import (
 from seqdesk.export.report.pdf_text import SetText
 from seqdesk.plots.plan import POINTS_PER_CM
 
-_DPI = 720
 _ROW_PADDING = 2.0
 _RULE = 0.6
 _MOST_SHRUNK = 0.18
@@ -57,16 +56,8 @@ _Page = list[tuple[float, _Strip]]  # each strip, with its distance from the top
 def pdf_report(report: Report, progress: Progress) -> bytes:
     width, height = PAGES[report.paper]
     pages = _pages(report, height - 2 * TOP_MARGIN, progress.part(0, 0.2))
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setResolution(_DPI)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId[report.paper]))
-    writer.setPageMargins(QMarginsF())
-    writer.setTitle(report.title)
-    writer.setCreator("SeqDesk")
-    with QPainter(writer) as painter:
-        painter.scale(_DPI / 72, _DPI / 72)
+
+    def draw(painter: QPainter, writer: QPdfWriter) -> None:
         for number, page in enumerate(pages, 1):
             if number > 1:
                 writer.newPage()
@@ -78,7 +69,8 @@ def pdf_report(report: Report, progress: Progress) -> bytes:
                 painter.restore()
             folio = SetText((Span(str(number)),), Look(8.5, colour=MUTED), width / 2 + 3, right=True)
             folio.draw(painter, 0, height - 0.7 * TOP_MARGIN)
-    return bytes(buffer.data().data())
+
+    return pdf_of(report.title, QPageSize(QPageSize.PageSizeId[report.paper]), draw)
 
 
 def _pages(report: Report, room: float, progress: Progress) -> list[_Page]:
@@ -190,9 +182,8 @@ def _rows(table: PrintedTable) -> Iterator[_Strip]:
     repeats = (*_lines((Span(label, bold=True),), LOOKS["caption"]), head)
     rows = table.rows
     for place, cells in enumerate(rows, 1):
-        last = place == len(rows)
-        leads = bool(table.note) if last else table.short or place < 3 or place > len(rows) - 3
-        yield replace(_row(table, [(Span(text),) for text in cells], False, last), leads=leads, repeats=repeats)
+        row = _row(table, [(Span(text),) for text in cells], False, place == len(rows))
+        yield replace(row, leads=table.leads(place), repeats=repeats)
 
 
 def _row(table: PrintedTable, cells: list[Spans], heading: bool, ruled: bool) -> _Strip:

@@ -4,10 +4,8 @@ import io
 from datetime import UTC, datetime
 from typing import Any
 
-from PySide6.QtCore import QBuffer
-
 from seqdesk.core.progress import Progress
-from seqdesk.export.figures import figure_image
+from seqdesk.export.figures import figure_png
 from seqdesk.export.report.blocks import (
     CELL_PADDING,
     LOOKS,
@@ -89,13 +87,12 @@ class _Writer:
         _write(line, (Span(f"\n{block.title}", italic=True),))
 
     def figure(self, block: PrintedFigure) -> None:
-        picture = QBuffer()
-        figure_image(block.figure, self._report.style, block.size_cm).save(picture, "PNG", 70)  # type: ignore[call-overload]
+        picture = figure_png(block.figure, self._report.style, block.size_cm)
         line = self._new("Figure")
         line.alignment = 1
         line.paragraph_format.keep_with_next = bool(block.note)
         width = round(block.size_cm[0] * _EMU_PER_CM)
-        shape = line.add_run().add_picture(io.BytesIO(picture.data().data()), width=width)
+        shape = line.add_run().add_picture(io.BytesIO(picture), width=width)
         shape._inline.docPr.set("descr", block.title)
 
     def table(self, block: PrintedTable, progress: Progress) -> None:
@@ -112,12 +109,11 @@ class _Writer:
             progress.check()
             row = table.add_row()
             row._tr.get_or_add_trPr().extend(map(_element, ["cantSplit", "tblHeader"] if place == 0 else ["cantSplit"]))
-            leads = bool(block.note) if place == len(body) else block.short or place < 3 or place > len(body) - 3
             for cell, spans, column in zip(row.cells, texts, block.columns, strict=True):
                 line = cell.paragraphs[0]
                 line._p.style = self._style_ids[style]
                 line.alignment = 2 if column.right else None
-                line.paragraph_format.keep_with_next = leads or None
+                line.paragraph_format.keep_with_next = block.leads(place) or None
                 _write(line, spans)
                 if place == 0:
                     rule = _element("tcBorders", _element("bottom", **_RULE))
