@@ -1,6 +1,8 @@
 """The command line; with no command it opens the window. Each command imports only what it needs."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import multiprocessing
@@ -44,6 +46,9 @@ def main(words: list[str] | None = None) -> int:
 
 
 def _command(name: str, words: list[str]) -> int:
+    # Searching the libraries' objects for garbage, again and again and once more at exit, takes a fifth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     module_name, purpose = COMMANDS[name]
     module = importlib.import_module(module_name)
     parser = Parser(prog=f"seqdesk {name}", description=f"{purpose[0].upper()}{purpose[1:]}.", allow_abbrev=False)

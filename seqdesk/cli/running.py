@@ -9,6 +9,7 @@ from pathlib import Path
 from seqdesk.cli.importing import add_import_options, project_from
 from seqdesk.cli.writing import FORMATS, Destination
 from seqdesk.core.errors import UserError
+from seqdesk.core.pace import Pace, long_wait
 from seqdesk.core.progress import Progress
 from seqdesk.methods.catalogue import ANALYSES, analysis_named
 from seqdesk.project.new_data import with_new_data
@@ -82,7 +83,10 @@ def _run_analysis(arguments: argparse.Namespace, progress: Progress) -> Project:
     else:
         arguments.data = arguments.files
         project = project_from(arguments, progress)
-    return replace(project, settings={**project.settings, **chosen}).computed(name, progress)
+    project = replace(project, settings={**project.settings, **chosen})
+    if wait := long_wait(project.estimate(name)):
+        print(wait, file=sys.stderr)
+    return project.computed(name, _terminal_progress())
 
 
 def _repeat_project(arguments: argparse.Namespace, progress: Progress) -> Project:
@@ -96,7 +100,7 @@ def _repeat_project(arguments: argparse.Namespace, progress: Progress) -> Projec
         project = with_new_data(project, fresh, progress)
     else:
         _refuse_import_options(arguments)
-    return project.recomputed(progress)
+    return project.recomputed(_terminal_progress())
 
 
 def _refuse_import_options(arguments: argparse.Namespace) -> None:
@@ -134,7 +138,10 @@ def _is_project(path: Path) -> bool:
 
 
 def _terminal_progress() -> Progress:
+    pace = Pace()
+
     def show(done: float, _message: str) -> None:
-        print(f"{done:4.0%}" if done < 1 else "    ", end="\r", file=sys.stderr, flush=True)
+        line = f"{done:4.0%} {pace.time_left(done)}" if done < 1 else ""
+        print(line.ljust(30), end="\r", file=sys.stderr, flush=True)
 
     return Progress(show if sys.stderr and sys.stderr.isatty() else None)

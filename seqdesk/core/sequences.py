@@ -9,12 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from seqdesk.core.errors import UserError
-from seqdesk.core.words import counted, natural_key
+from seqdesk.core.words import counted, natural_key, value_text
 
 MAX_EVENTS = 30_000_000
 MAX_CODES = 2_000
 MAX_GROUPS = 24
 MAPPED_GROUP = ""  # as a setting: the column that was mapped as the group, if any
+_COUNTED_AT_ONCE = 250_000  # bincount holds the GIL, and copies its input
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +112,8 @@ class Sequences:
 
     @cached_property
     def names_by_frequency(self) -> tuple[str, ...]:
-        counts = np.bincount(self.codes, minlength=self.code_count)
+        blocks = np.array_split(self.codes, self.event_count // _COUNTED_AT_ONCE + 1)
+        counts = np.sum([np.bincount(block, minlength=self.code_count) for block in blocks], axis=0)
         return tuple(self.names[code] for code in np.argsort(-counts, kind="stable"))
 
     @property
@@ -138,6 +140,14 @@ class Sequences:
     @property
     def actor_count(self) -> int:
         return len(self.actor_names)
+
+    @property
+    def numeric_attributes(self) -> list[str]:
+        return [name for name, values in self.attributes.items() if values.dtype.kind == "f"]
+
+    def take_stock(self) -> None:
+        """Count now, on a worker, what the window would otherwise have to count when it first asks."""
+        _ = self.lengths, self.names_by_frequency, self._actors
 
     def session_of_event(self) -> NDArray[np.int32]:
         return np.repeat(np.arange(self.session_count, dtype=np.int32), self.lengths)
@@ -172,7 +182,7 @@ class Sequences:
                 f"“{name}” has {len(values):,} different values, and groups need from 1 to {MAX_GROUPS}. "
                 "Choose another attribute, or split this one into groups in the Data panel."
             )
-        labels = [f"{value:.15g}" if isinstance(value, float) else str(value) for value in values]
+        labels = list(map(value_text, values))
         keys = list(values) if values.dtype.kind == "f" else [natural_key(label) for label in labels]
         order = sorted(range(len(labels)), key=keys.__getitem__)
         rank = np.append(np.argsort(order), -1).astype(np.int32)
@@ -180,16 +190,20 @@ class Sequences:
 
     def select(self, keep: NDArray[np.bool_]) -> "Sequences":
         """The sessions marked in `keep`, over the same code names."""
-        events = np.repeat(keep, self.lengths)
+        return self.taken(np.flatnonzero(keep), self.lengths[keep], np.repeat(keep, self.lengths))
+
+    def taken(
+        self, sessions: NDArray[np.int64], lengths: NDArray[np.int64], events: NDArray[np.bool_ | np.int64]
+    ) -> "Sequences":
+        """These sessions in this order, with new lengths, made of the events that a mask or an index picks."""
+        columns = self.event_columns
         return replace(
             self,
             codes=self.codes[events],
-            offsets=np.concatenate([[0], np.cumsum(self.lengths[keep])]),
-            sessions=self.sessions[keep].reset_index(drop=True),
-            attributes=self.attributes[keep].reset_index(drop=True),
+            offsets=np.append(0, np.cumsum(lengths)),
+            sessions=self.sessions.take(sessions).reset_index(drop=True),
+            attributes=self.attributes.take(sessions).reset_index(drop=True),
             times=None if self.times is None else self.times[events],
             source_rows=None if self.source_rows is None else self.source_rows[events],
-            event_columns=self.event_columns
-            if self.event_columns.empty
-            else self.event_columns[events].reset_index(drop=True),
+            event_columns=columns if columns.empty else columns.iloc[events].reset_index(drop=True),
         )

@@ -59,10 +59,28 @@ def time_unit(seconds: float) -> str:
     return "s" if seconds == 0 or 1 <= seconds < 2 else fitting[-1] if fitting else "ms"
 
 
+def exact_unit(seconds: float) -> str:
+    """The largest easy unit in which two decimals state a duration exactly; failing that, seconds."""
+    easy = TIME_UNITS[time_unit(seconds)]
+    units = (unit for unit, size in reversed(TIME_UNITS.items()) if min(easy, 1) <= size <= easy)
+    return next((u for u in units if abs(round(seconds / TIME_UNITS[u], 2) * TIME_UNITS[u] - seconds) < 1e-9), "s")
+
+
 def duration(seconds: float) -> str:
-    unit = time_unit(seconds)
-    amount = round(seconds / TIME_UNITS[unit], 2)
-    return "1 day" if (amount, unit) == (1, "days") else f"{amount:,g} {unit}"
+    """Exactly, so that a reader can repeat a limit: 125 s, never 2.08 min."""
+    unit = exact_unit(seconds)
+    amount = round(seconds / TIME_UNITS[unit], 6)
+    return "1 day" if (amount, unit) == (1, "days") else f"{amount:,.12g} {unit}"
+
+
+def rounded_duration(seconds: float) -> str:
+    size = TIME_UNITS[time_unit(seconds)]
+    return duration(round(seconds / size, 2) * size)
+
+
+def value_text(value: object) -> str:
+    """An attribute's value as a label; a whole number has no decimals."""
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 def quote_code(code: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QRectF
 
-from seqdesk.core.words import duration
+from seqdesk.core.words import duration, rounded_duration
 from seqdesk.plots.canvas import BOTTOM, CENTRE, RIGHT, TOP, Canvas, Stroke, polyline
 from seqdesk.plots.colours import GRID, MUTED
 from seqdesk.plots.lettering import Face, number
@@ -106,7 +106,7 @@ def logarithmic_axis(limits: tuple[float, float], start: float, end: float, face
         if all(gap >= face.size for gap in apart):
             ticks.append((value, label))
     if len(ticks) < 2:
-        ticks = [(value, duration(value) if seconds else f"{value:.3g}") for value in limits]
+        ticks = [(value, rounded_duration(value) if seconds else f"{value:.3g}") for value in limits]
     return Axis(*limits, start, end, ticks, logarithmic=True)
 
 

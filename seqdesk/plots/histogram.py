@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainterPath
 
 from seqdesk.core.figures import Histogram, Rule
 from seqdesk.core.style import Style
-from seqdesk.core.words import duration
+from seqdesk.core.words import rounded_duration
 from seqdesk.plots import axes
 from seqdesk.plots.axes import Axis
 from seqdesk.plots.canvas import LEFT, TOP, Canvas, Spot, Stroke, box, polyline
@@ -98,7 +98,7 @@ def _probe(figure: Histogram, area: QRectF, across: Axis, point: QPointF) -> Spo
     place = int(np.clip(np.searchsorted(figure.edges, across.value_at(point.x())) - 1, 0, len(figure.heights) - 1))
     edges = figure.edges[place : place + 2]
     left, right = across.at(edges)
-    stretch = " to ".join(map(duration if figure.scale == "duration" else rounded, edges))
+    stretch = " to ".join(map(rounded_duration if figure.scale == "duration" else rounded, edges))
     if edges[0] % 1 == 0.5 and edges[1] - edges[0] == 1 and figure.scale != "duration":
         stretch = rounded(edges[0] + 0.5)
     tip = f"{figure.x_label}: {stretch}\n{figure.y_label}: {rounded(figure.heights[place])}"

@@ -3,7 +3,7 @@
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
@@ -30,6 +30,7 @@ class FigureView(pg.GraphicsView):
         self.figure: Figure | None = None
         self.figure_style = Style()
         self._fit, self._zoom, self._stale = 1.0, 1.0, False
+        self._drawn_size = QSize()
         self._redraw = QTimer(self, singleShot=True, interval=15)
         self._redraw.timeout.connect(self._draw)
         self.item = FigureItem()
@@ -79,16 +80,13 @@ class FigureView(pg.GraphicsView):
             self._draw()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
-        if event is not None:  # pyqtgraph's constructor calls this with none
-            QGraphicsView.resizeEvent(self, event)
-
-    def event(self, event: QEvent) -> bool:
-        # The view's own resizing, unlike its viewport's, is not set off by a scroll bar that comes or goes.
-        if event.type() == QEvent.Type.Resize:
+        if event is None:  # pyqtgraph's constructor calls this with none
+            return
+        QGraphicsView.resizeEvent(self, event)
+        if self.size() != self._drawn_size:  # a scroll bar that comes or goes resizes only the viewport
             self._stale = True
             if self.isVisible():
                 self._redraw.start()
-        return bool(super().event(event))
 
     def updateMatrix(self, propagate: Any = True) -> None:
         """pyqtgraph would stretch the scene over the view."""
@@ -115,7 +113,7 @@ class FigureView(pg.GraphicsView):
             self._redraw.start()
 
     def _draw(self) -> None:
-        self._stale = False
+        self._stale, self._drawn_size = False, self.size()
         self._redraw.stop()
         self.item.show_canvas(self._fitted(self.figure) if self.figure else Canvas(self.figure_style))
         self.setSceneRect(self.item.boundingRect())

@@ -1,4 +1,4 @@
-"""The open project. It is immutable, so a worker can hold it while the user goes on, and undo is a list of them."""
+"""The open project. It is immutable, so a worker can hold it while the user goes on."""
 
 import hashlib
 import uuid
@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import pandas as pd
 
 from seqdesk.core.errors import UserError
+from seqdesk.core.parallel import thread_count
 from seqdesk.core.preparation import Prepared, Step, prepare
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Notice, Result
@@ -73,6 +75,10 @@ class Project:
     def with_runs(self, runs: Mapping[str, Run]) -> "Project":
         return replace(self, runs={**self.runs, **runs})
 
+    def with_renamed_results(self, results: Mapping[str, Result]) -> "Project":
+        """Results that count as current although the data are new, because those differ in their labels only."""
+        return self.with_runs({n: replace(self.runs[n], result=it, stamp=self._stamp(n)) for n, it in results.items()})
+
     def settings_of(self, name: str) -> Settings:
         return self.settings[name] if name in self.settings else analysis_named(name).settings()
 
@@ -130,22 +136,25 @@ class Project:
         return quick and all(self.is_current(needed) or self.is_cheap(needed) for needed in self.needs(name))
 
     def estimate(self, name: str) -> float:
-        """Rough seconds on one core to bring the analysis up to date; 0 where it is quick or nothing is known."""
+        """Rough seconds to bring the analysis up to date; 0 where it is quick or nothing is known."""
         seconds = sum(self.estimate(needed) for needed in self.needs(name) if not self.is_current(needed))
         guess = analysis_named(name).estimate
         if guess and self._revisable(name) is None:
             with suppress(UserError):  # running it will say what is wrong
-                seconds += guess(self.sequences, self.settings_of(name))
+                seconds += guess(self.sequences, self.settings_of(name)) / thread_count() ** 0.8
         return seconds
 
     def computed(self, name: str, progress: Progress) -> "Project":
         """The project after running the analysis, and before it any that it needs and that is not current."""
         project = self
         waiting = [needed for needed in self.needs(name) if not self.is_current(needed)]
-        share = 1 / (len(waiting) + 1)
-        for place, needed in enumerate(waiting):
-            project = project.computed(needed, progress.part(place * share, (place + 1) * share))
-        return project.with_runs({name: project._run(name, progress.part(1 - share, 1))})
+        # Progress is shared out by the estimates, or the time left would be far off.
+        spent = list(accumulate((self.estimate(needed) + 1 for needed in waiting), initial=0.0))
+        edges = [seconds / (self.estimate(name) + len(spent)) for seconds in spent] if waiting else spent
+        for needed, (start, end) in zip(waiting, pairwise(edges), strict=True):
+            if not project.is_current(needed):  # an earlier one may have needed it too
+                project = project.computed(needed, progress.part(start, end))
+        return project.with_runs({name: project._run(name, progress.part(edges[-1], 1))})
 
     def recomputed(self, progress: Progress) -> "Project":
         """The project after repeating every run from the start, with the settings that gave its result."""

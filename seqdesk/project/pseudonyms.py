@@ -78,26 +78,14 @@ def pseudonymised(project: Project, progress: Progress, plan: Plan | None = None
     same_columns = before.attributes.equals(after.attributes) and before.event_columns.equals(after.event_columns)
     if plan.shuffle or before.names != after.names or not same_columns:
         return renamed.recomputed(progress.part(0.3, 1))
-    return renamed.with_runs(
-        {n: replace(run, result=_result(run.result, before, after), stamp=renamed._stamp(n)) for n, run in runs.items()}
-    )
+    return renamed.with_renamed_results({name: _result(run.result, before, after) for name, run in runs.items()})
 
 
 def _reordered(sequences: Sequences, order: np.ndarray) -> Sequences:
     lengths = sequences.lengths[order]
-    offsets = np.append(0, np.cumsum(lengths))
-    events = np.repeat(sequences.offsets[order] - offsets[:-1], lengths) + np.arange(sequences.event_count)
-    columns = sequences.event_columns
-    return replace(
-        sequences,
-        codes=sequences.codes[events],
-        offsets=offsets,
-        sessions=sequences.sessions.take(order).reset_index(drop=True),
-        attributes=sequences.attributes.take(order).reset_index(drop=True),
-        times=None if sequences.times is None else sequences.times[events],
-        source_rows=None,
-        event_columns=columns if columns.empty else columns.take(events).reset_index(drop=True),
-    )
+    starts = np.cumsum(lengths) - lengths
+    events = np.repeat(sequences.offsets[order] - starts, lengths) + np.arange(sequences.event_count)
+    return replace(sequences, source_rows=None).taken(order, lengths, events)
 
 
 def _rewritten_steps(

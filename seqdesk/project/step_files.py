@@ -1,13 +1,14 @@
 """A list of preparation steps as a file, to use on other data."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from seqdesk.core.errors import UserError
 from seqdesk.core.files import replacing
 from seqdesk.core.preparation import Step
+from seqdesk.core.style import Colour
 
 MOST_BYTES = 200_000_000
 
@@ -18,7 +19,7 @@ class StepFile(BaseModel):
     seqdesk_steps: Literal[1]  # the version of this format
     steps: tuple[Step, ...]
     order: tuple[str, ...] = ()
-    colours: dict[str, Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]] = Field(default_factory=dict)
+    colours: dict[str, Colour] = Field(default_factory=dict)
 
 
 def save_steps(saved: StepFile, path: Path) -> None:

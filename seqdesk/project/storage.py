@@ -117,6 +117,7 @@ def _read(archive: ZipFile, path: Path, progress: Progress) -> Project:
         progress.check()
         if not _sound(sequences):
             raise ValueError("the sessions do not fit together")
+    project.prepared.sequences.take_stock()
     return project
 
 

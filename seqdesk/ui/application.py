@@ -1,6 +1,5 @@
 """Starts the window and ends it cleanly."""
 
-import gc
 import os
 import sys
 from pathlib import Path
@@ -13,12 +12,12 @@ from seqdesk import __version__
 from seqdesk.core.errors import UserError, explain
 from seqdesk.core.files import bundled
 from seqdesk.ui.child_commands import warming_up
+from seqdesk.ui.collector import Collector
 from seqdesk.ui.main_window import MainWindow
 from seqdesk.ui.preferences import preferences
 from seqdesk.ui.tasks import stop_workers
 from seqdesk.ui.theme import apply_theme
 
-COLLECT_EVERY_MS = 1000
 EXIT_WAIT_SECONDS = 2.0
 
 
@@ -35,11 +34,7 @@ class Application(QApplication):
         self.styleHints().colorSchemeChanged.connect(self.follow_theme)
         # A worker that runs Python hands the interpreter back to the window five times sooner than by default.
         sys.setswitchinterval(0.001)
-        # The collector would otherwise destroy Qt objects on whichever thread happens to trigger it.
-        gc.disable()
-        self._collector = QTimer(self, interval=COLLECT_EVERY_MS)
-        self._collector.timeout.connect(_collect)
-        self._collector.start()
+        self._collector = Collector(self)
 
     def follow_theme(self) -> None:
         apply_theme(str(preferences().value("theme", "system")))
@@ -48,12 +43,6 @@ class Application(QApplication):
         if isinstance(event, QFileOpenEvent):  # how the Finder hands over a double-clicked file
             self.file_opened.emit(Path(event.file()))
         return super().event(event)
-
-
-def _collect() -> None:
-    counts, thresholds = gc.get_count(), gc.get_threshold()
-    if counts[0] > thresholds[0]:
-        gc.collect(2 if counts[2] > thresholds[2] else 1 if counts[1] > thresholds[1] else 0)
 
 
 def run_window(paths: list[Path]) -> int:

@@ -18,6 +18,7 @@ class Document(QObject):
     changed = Signal()
     saved = Signal()
     page_requested = Signal(str, dict)  # an analysis to open and run, and the settings to give it
+    help_requested = Signal(str)  # a panel's name
 
     def __init__(self, project: Project, path: Path | None = None, parent: QObject | None = None) -> None:
         super().__init__(parent)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from seqdesk.core.figures import Figure
@@ -13,6 +13,7 @@ from seqdesk.methods.catalogue import ANALYSES
 from seqdesk.project.naming import presented
 from seqdesk.project.project import Project
 from seqdesk.ui.theme import icon
+from seqdesk.ui.widgets.tables import Index
 
 Product = Literal["report", "workbook", "figures"]
 _MOST_UNFOLDED = 3  # results
@@ -20,7 +21,7 @@ _ON, _OFF = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
 class _Roomy(QStyledItemDelegate):
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return super().sizeHint(option, index) + QSize(6, 7)
 
 

@@ -1,6 +1,5 @@
 """The window: the start page, or the panels of the open project."""
 
-import gc
 import importlib
 from collections.abc import Callable
 from pathlib import Path
@@ -16,9 +15,10 @@ from seqdesk.ui.help import HelpWindow
 from seqdesk.ui.menus import Menus
 from seqdesk.ui.preferences import last_folder, preferences
 from seqdesk.ui.start_page import Questions, StartPage
-from seqdesk.ui.tasks import TaskRunner
+from seqdesk.ui.tasks import TaskRunner, in_turns
 from seqdesk.ui.theme import icon
-from seqdesk.ui.widgets.basics import column, frame, open_once
+from seqdesk.ui.widgets.basics import column, frame
+from seqdesk.ui.widgets.dialogs import open_once
 from seqdesk.ui.widgets.messages import Messages
 from seqdesk.ui.widgets.progress_strip import ProgressStrip
 
@@ -150,10 +150,14 @@ class MainWindow(QMainWindow):
             self._wish = wish
 
     def _finish_loading(self, _: None) -> None:
+        from seqdesk.plots.lettering import Face
+
+        # Fonts are loaded at their first use, which is better now, while nobody waits.
+        in_turns(self, lambda: icon("table"), lambda: Face("", 1).width("a…"), self._start_opening)
+
+    def _start_opening(self) -> None:
         from seqdesk.ui.study import Opener
 
-        gc.freeze()  # the libraries' objects live for ever, and would make every full collection a stall
-        icon("table")  # loads the icon fonts now, while nobody waits
         self.opener = Opener(self, self.runner)
         self.opener.opened.connect(lambda document: self.close_study(lambda: self.show_study(document)))
         if not self.opener.offer_recovery() and self._wish:
@@ -168,7 +172,7 @@ class MainWindow(QMainWindow):
         self._strips.addWidget(strip)
         self._screens.addWidget(study.workspace)
         self._screens.setCurrentWidget(study.workspace)
-        study.workspace.help_requested.connect(lambda panel: self.show_help(HELP_FOR_PANEL[panel]))
+        document.help_requested.connect(lambda panel: self.show_help(HELP_FOR_PANEL[panel]))
         document.changed.connect(self._show_title)
         document.saved.connect(self._show_title)
         self.messages.post("question", "")

@@ -13,7 +13,8 @@ from seqdesk.ui.child_commands import SelfTestDialog
 from seqdesk.ui.preferences import forget_files, preferences, recent_files
 from seqdesk.ui.start_page import EXAMPLES
 from seqdesk.ui.theme import apply_theme
-from seqdesk.ui.widgets.basics import literal, open_once
+from seqdesk.ui.widgets.basics import literal
+from seqdesk.ui.widgets.dialogs import open_once
 
 if TYPE_CHECKING:
     from seqdesk.ui.main_window import MainWindow

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from seqdesk.project.project import Project
 from seqdesk.project.recovery import RecoverySlot, Remains, abandoned_work
@@ -13,10 +13,9 @@ from seqdesk.project.storage import SUFFIX, load_project, save_project
 from seqdesk.ui.document import Document
 from seqdesk.ui.preferences import remember_file
 from seqdesk.ui.tasks import TaskRunner
-from seqdesk.ui.widgets.basics import ask_save_path
+from seqdesk.ui.widgets.dialogs import Role, ask, ask_save_path
 
 COPY_AFTER_MS = 10_000
-Role = QMessageBox.ButtonRole
 
 
 class RecoveredDocument(Document):
@@ -149,15 +148,3 @@ def _recover(slot: RecoverySlot, remains: Remains, runner: TaskRunner, opened: C
         lambda progress: load_project(remains.copy, progress),
         lambda project: opened(RecoveredDocument(project, remains, slot)),
     )
-
-
-def ask(window: QWidget, question: str, detail: str, buttons: dict[Role, str]) -> Role:
-    """The role of the button that the user chose. Enter accepts and Escape rejects."""
-    box = QMessageBox(QMessageBox.Icon.Question, "SeqDesk", question, parent=window)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setInformativeText(detail)
-    made = {role: box.addButton(text, role) for role, text in buttons.items()}
-    box.setDefaultButton(made[Role.AcceptRole])
-    box.exec()
-    box.deleteLater()
-    return next((role for role, button in made.items() if button is box.clickedButton()), Role.RejectRole)

@@ -29,7 +29,8 @@ from seqdesk.ui.document import Document
 from seqdesk.ui.export_tree import ExportTree, Product
 from seqdesk.ui.preferences import last_folder, remember_folder
 from seqdesk.ui.tasks import TaskRunner
-from seqdesk.ui.widgets.basics import ask_save_path, button, column, confirm, frame, label, row, tooltip
+from seqdesk.ui.widgets.basics import button, column, frame, label, row, tooltip
+from seqdesk.ui.widgets.dialogs import ask_save_path, confirm
 from seqdesk.ui.widgets.messages import Messages
 from seqdesk.ui.widgets.progress_strip import ProgressStrip
 

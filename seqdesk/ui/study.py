@@ -18,7 +18,7 @@ from seqdesk.ui.preferences import remember_file
 from seqdesk.ui.project_files import ProjectFiles, offer_recovery
 from seqdesk.ui.report_dialog import ExportDialog
 from seqdesk.ui.tasks import TaskRunner
-from seqdesk.ui.widgets.basics import open_once
+from seqdesk.ui.widgets.dialogs import open_once
 from seqdesk.ui.wizard import ImportWizard
 from seqdesk.ui.workspace import Workspace
 

@@ -101,15 +101,24 @@ class TaskRunner(QObject):
             done(worker.outcome)
 
 
-def next_turn(owner: QObject, work: Callable[[], object]) -> None:
-    """Do some of the GUI thread's own work once it has painted and answered, unless `owner` is gone by then."""
-    timer = QTimer(owner, singleShot=True)
-    timer.timeout.connect(work)
-    timer.timeout.connect(timer.deleteLater)
+def in_turns(owner: QObject, *steps: Callable[[], object]) -> None:
+    """Do the GUI thread's own work a step at a time, painting and answering before each, until `owner` is gone."""
+    timer, waiting = QTimer(owner, singleShot=True, interval=TURN_MS), list(steps)
+
+    def take_turn() -> None:
+        try:
+            waiting.pop(0)()
+        finally:
+            if waiting:
+                timer.start()
+            else:
+                _turns.discard(timer)
+                timer.deleteLater()
+
     _turns.add(timer)
-    timer.timeout.connect(lambda: _turns.discard(timer))
+    timer.timeout.connect(take_turn)
     timer.destroyed.connect(lambda: _turns.discard(timer))
-    timer.start(TURN_MS)
+    timer.start()
 
 
 def finish_work() -> None:

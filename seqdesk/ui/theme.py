@@ -42,7 +42,7 @@ _dark = False
 
 
 def apply_theme(choice: str = "system") -> None:
-    """ "light", "dark" or "system"."""
+    """The choice is "light", "dark" or "system"."""
     global _dark
     application = QApplication.instance()
     assert isinstance(application, QApplication)

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
-from seqdesk.core.analysis import Lens
 from seqdesk.methods.catalogue import LENSES, lens_of
 from seqdesk.ui.data_panel import DataPanel
 from seqdesk.ui.document import Document
@@ -63,8 +62,6 @@ class Dock(QDockWidget):
 
 
 class Workspace(QMainWindow):
-    help_requested = Signal(str)  # a panel's name
-
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
@@ -73,7 +70,7 @@ class Workspace(QMainWindow):
         self.setDockOptions(options.AllowTabbedDocks | options.AllowNestedDocks | options.GroupedDragging)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.docks = {"data": Dock("data", "Data", partial(DataPanel, document))}
-        self.docks |= {lens.name: Dock(lens.name, lens.title, partial(self._lens_panel, lens)) for lens in LENSES}
+        self.docks |= {lens.name: Dock(lens.name, lens.title, partial(LensPanel, lens, document)) for lens in LENSES}
         self.front = FIRST_PANEL
         # Docks pass through many states while they are rearranged; only the last one counts.
         self._settled = QTimer(self, singleShot=True, interval=0)
@@ -129,11 +126,6 @@ class Workspace(QMainWindow):
     def run_front_page(self) -> None:
         if isinstance(panel := self.docks[self.front].panel, LensPanel):
             panel.current_page().run()
-
-    def _lens_panel(self, lens: Lens) -> LensPanel:
-        panel = LensPanel(lens, self.document)
-        panel.help_requested.connect(self.help_requested)
-        return panel
 
     def _follow_focus(self, _old: QWidget | None, new: QWidget | None) -> None:
         """Of panels side by side, Run and Help apply to the one that was last worked in."""

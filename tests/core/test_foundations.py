@@ -8,12 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seqdesk.core import pace
 from seqdesk.core.errors import Cancelled, UserError, explain
 from seqdesk.core.files import replacing
 from seqdesk.core.parallel import map_blocks, session_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.core.settings import Settings, setting
-from seqdesk.core.words import duration, join_pattern, p_text, percent, split_pattern
+from seqdesk.core.words import TIME_UNITS, duration, join_pattern, p_text, percent, rounded_duration, split_pattern
 
 
 class Example(Settings):
@@ -97,3 +98,24 @@ def test_a_cached_kernel_is_rebuilt_when_a_kernel_that_it_calls_changes(tmp_path
 
 def test_a_percentage_says_all_and_none_only_of_all_and_none():
     assert [*map(percent, (0, 1 / 486, 0.5, 485 / 486, 1))] == ["0%", "under 1%", "50%", "over 99%", "100%"]
+
+
+def test_a_limit_is_stated_exactly():
+    assert [duration(s) for s in (125, 7260, 135, 0.001234)] == ["125 s", "121 min", "2.25 min", "0.001234 s"]
+    assert rounded_duration(125) == "2.08 min"
+
+
+@given(st.integers(0, 10**10))
+def test_any_stated_limit_reads_back(milliseconds):
+    amount, unit = duration(milliseconds / 1000).replace("1 day", "1 days").replace("dayss", "days").split()
+    assert float(amount.replace(",", "")) * TIME_UNITS[unit] == pytest.approx(milliseconds / 1000, abs=1e-6, rel=0)
+
+
+def test_the_time_left_follows_the_pace(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(pace.time, "monotonic", lambda: now[0])
+    watched = pace.Pace()
+    assert watched.time_left(0.1) == ""
+    now[0] = 30
+    assert watched.time_left(0.2) == "about 4 min left"
+    assert (pace.long_wait(10), pace.long_wait(180)) == ("", "This will take about 3 min.")

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QImage
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QImage, QWheelEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSpinBox, QApplication, QComboBox, QSlider
 
 from seqdesk.cli import main
@@ -140,6 +140,35 @@ def test_an_interrupted_run_leaves_no_result(window, study, held_lsa, interrupti
     assert "lsa" not in seen
 
 
+def test_a_closed_study_frees_its_data_without_the_collector(window):
+    """Objects that were alive when a library was loaded are frozen, so cycles among them are never collected."""
+    window.open_example("dialogue.csv")
+    tasks.finish_work()
+    study = window.study
+    for name in ("tna", "lsa", "spm"):
+        ran(study, name).results.select(Query(codes=("Ask", "Explain")))
+    study.workspace.open_panel("data")
+    tasks.finish_work()
+    data = weakref.ref(study.document.project.sequences.codes)
+    study.document.mark_saved(study.document.project, bundled("example_data") / "never written.seqdesk")
+    del study
+    window.close_study()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert data() is None
+
+
+def test_the_wheel_changes_only_a_setting_that_has_the_focus(window, study, qtbot):
+    box = ran(study, "lsa").form.editors["max_lag"].box
+    before, middle = box.value(), box.rect().center().toPointF()
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    for focused, expected in ((window.study.workspace, before), (box, before + 1)):
+        focused.setFocus()
+        turn = QPoint(), QPoint(0, 120), Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+        QApplication.sendEvent(box, QWheelEvent(middle, middle, *turn, Qt.ScrollPhase.NoScrollPhase, False))
+        assert box.value() == expected
+
+
 def test_a_failure_stays_in_its_panel(study):
     page = study.workspace.open_page("lsa-pattern")
     page.form.set_value("pattern", "Ask > <b Nothing &amp;")
@@ -182,6 +211,7 @@ def test_the_copied_command_gives_the_same_table(study, tmp_path, monkeypatch):
     page = ran(study, "lsa")
     save_project(study.document.project, tmp_path / "my study.seqdesk", Progress())
     study.document.mark_saved(study.document.project, tmp_path / "my study.seqdesk")
+    tasks.finish_work()
     assert main([*shlex.split(page.reading.command)[1:], "--tables-only"]) == 0
     assert pd.read_csv("results/cells.csv").null_mean.tolist() == pytest.approx(
         page.results.result.table("cells").frame.null_mean.tolist()

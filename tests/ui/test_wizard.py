@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSpinB
 from seqdesk.core.files import bundled
 from seqdesk.core.preparation import DropCodes, FilterRange, SplitAtIdleGaps
 from seqdesk.importing.importer import Pasted
+from seqdesk.ui import tasks
 from seqdesk.ui.wizard import ImportWizard, reading
 from seqdesk.ui.wizard.dialog import CHECK, COLUMNS, QUESTIONS
 from seqdesk.ui.wizard.pickers import SeveralDialog
@@ -24,7 +25,8 @@ def wizard_for(qtbot):
         wizard = ImportWizard([Pasted(file) if isinstance(file, str) else file for file in files], **options)
         qtbot.addWidget(wizard)
         wizard.show()
-        wizard.settle = lambda: qtbot.waitUntil(lambda: not wizard.reading.runner.busy, timeout=120_000)
+        qtbot.waitUntil(lambda: not tasks._turns)
+        wizard.settle = lambda: qtbot.waitUntil(lambda: not tasks.working(), timeout=120_000)
         if wait:
             wizard.settle()
         return wizard

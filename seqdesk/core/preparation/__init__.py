@@ -60,6 +60,7 @@ def prepare(sequences: Sequences, steps: tuple[Step, ...], progress: Progress) -
         effects.append(effect)
         if effect.warning:
             notices.append(Notice(step.kind, f"Preparation step {place + 1}: {effect.warning}"))
+    sequences.take_stock()
     progress(1.0)
     content = "\n".join(step.model_dump_json(exclude_defaults=True) + step.kind for step in steps)
     sentences = (effect.methods or step.methods() for step, effect in zip(steps, effects, strict=True))

@@ -12,7 +12,7 @@ from seqdesk.core.categories import categorical
 from seqdesk.core.counting import code_totals
 from seqdesk.core.errors import UserError
 from seqdesk.core.sequences import MAX_CODES, Sequences
-from seqdesk.core.words import counted, natural_key
+from seqdesk.core.words import counted, natural_key, value_text
 
 Flags = NDArray[np.bool_]
 
@@ -29,8 +29,7 @@ def column_of(sequences: Sequences, name: str | None) -> tuple[pd.Series, bool]:
 def labelled(column: pd.Series) -> tuple[NDArray[np.integer], list[str]]:
     """Each row's index into the column's values as text; -1 where it has no value."""
     values = column.astype("category").cat
-    labels = [f"{value:.15g}" if isinstance(value, float) else str(value) for value in values.categories.tolist()]
-    return values.codes.to_numpy(), labels
+    return values.codes.to_numpy(), list(map(value_text, values.categories.tolist()))
 
 
 def recoded(sequences: Sequences, names: list[str], codes: NDArray[np.integer] | None = None) -> Sequences:
@@ -58,20 +57,9 @@ def keep_events(sequences: Sequences, keep: Flags) -> Sequences:
     kept = np.flatnonzero(keep)
     if len(kept) == len(keep):
         return sequences
-    offsets = np.searchsorted(kept, sequences.offsets)
-    alive = np.diff(offsets) > 0
-    columns = sequences.event_columns
-    shorter = replace(
-        sequences,
-        codes=sequences.codes[kept],
-        offsets=offsets[np.append(alive, True)],
-        sessions=sequences.sessions[alive].reset_index(drop=True),
-        attributes=sequences.attributes[alive].reset_index(drop=True),
-        times=None if sequences.times is None else sequences.times[kept],
-        source_rows=None if sequences.source_rows is None else sequences.source_rows[kept],
-        event_columns=columns if columns.empty else columns.take(kept).reset_index(drop=True),
-    )
-    return _without_unused_codes(shorter)
+    lengths = np.diff(np.searchsorted(kept, sequences.offsets))
+    alive = np.flatnonzero(lengths)
+    return _without_unused_codes(sequences.taken(alive, lengths[alive], kept))
 
 
 def remove_events(sequences: Sequences, keep: Flags, split: bool) -> tuple[Sequences, str, str]:

@@ -15,12 +15,10 @@ from seqdesk.ui.data_panel.history import History
 from seqdesk.ui.data_panel.steps_bar import StepsBar, icon_button
 from seqdesk.ui.theme import colour_icon, styled
 from seqdesk.ui.widgets.basics import button, column, label, row, tooltip
-from seqdesk.ui.widgets.session_list import plain_table
-from seqdesk.ui.widgets.table_view import NO_PARENT, Index
+from seqdesk.ui.widgets.tables import NO_PARENT, RIGHT, Index, PlainTable
 
 Role = Qt.ItemDataRole
 HEADINGS = ("Code", "Events", "Share")
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class _Codes(QAbstractTableModel):
@@ -41,20 +39,16 @@ class _Codes(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation != Qt.Orientation.Horizontal:
             return None
-        return (
-            HEADINGS[section]
-            if role == Role.DisplayRole
-            else _RIGHT
-            if role == Role.TextAlignmentRole and section
-            else None
-        )
+        if role == Role.DisplayRole:
+            return HEADINGS[section]
+        return RIGHT if role == Role.TextAlignmentRole and section else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         name = self.style.order[index.row()]
         if role in (Role.DisplayRole, Role.EditRole):
             return (name, f"{self.events[name]:,}", f"{self.events[name] / self.total:.1%}")[index.column()]
         if index.column():
-            return _RIGHT if role == Role.TextAlignmentRole else None
+            return RIGHT if role == Role.TextAlignmentRole else None
         if role == Role.DecorationRole:
             return colour_icon(colour_of(name, self.style))
         return tooltip(name) if role == Role.ToolTipRole else None
@@ -76,7 +70,7 @@ class CodesCard(QFrame):
         self._history, self._steps = history, steps
         self.codes = _Codes()
         self.codes.renamed.connect(self._rename)
-        self.view = plain_table("Codes")
+        self.view = PlainTable("Codes")
         self.view.setModel(self.codes)
         self.view.setEditTriggers(self.view.EditTrigger.DoubleClicked | self.view.EditTrigger.EditKeyPressed)
         self.view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)

@@ -14,8 +14,8 @@ from seqdesk.core.preparation.filters import DAY, EPOCH
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import natural_key
 from seqdesk.ui.data_panel.forms import StepForm, columns_of, needed, numeric_attributes
-from seqdesk.ui.widgets.editors import LARGEST, NumberBox
 from seqdesk.ui.widgets.gap_picker import GapPicker
+from seqdesk.ui.widgets.inputs import LARGEST, NumberBox
 
 MOST_SORTED = 5_000
 

@@ -10,7 +10,7 @@ from seqdesk.core.preparation import Step
 from seqdesk.core.sequences import Sequences
 from seqdesk.ui.widgets.basics import label
 from seqdesk.ui.widgets.check_list import CheckList
-from seqdesk.ui.widgets.editors import Choice, NumberBox
+from seqdesk.ui.widgets.inputs import Choice, NumberBox
 
 
 class Unfinished(UserError):
@@ -112,4 +112,4 @@ def columns_of(data: Sequences) -> dict[str | None, str]:
 
 
 def numeric_attributes(data: Sequences) -> dict[str, str]:
-    return {name: name for name, values in data.attributes.items() if values.dtype.kind == "f"}
+    return {name: name for name in data.numeric_attributes}

@@ -18,7 +18,8 @@ from seqdesk.ui.data_panel.steps_bar import StepsBar
 from seqdesk.ui.data_panel.summary import Summary, summarise
 from seqdesk.ui.document import Document
 from seqdesk.ui.tasks import TaskRunner
-from seqdesk.ui.widgets.basics import ask_save_path, button, column, frame, label, row, scrolling
+from seqdesk.ui.widgets.basics import button, column, frame, label, row, scrolling
+from seqdesk.ui.widgets.dialogs import ask_save_path
 from seqdesk.ui.widgets.messages import Messages
 from seqdesk.ui.widgets.progress_strip import QUIET_MS, ProgressStrip
 from seqdesk.ui.widgets.session_list import SessionList

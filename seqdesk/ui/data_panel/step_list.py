@@ -10,7 +10,7 @@ from seqdesk.core.preparation import Step
 from seqdesk.core.preparation.step import Effect
 from seqdesk.ui.theme import colour
 from seqdesk.ui.widgets.basics import tooltip
-from seqdesk.ui.widgets.table_view import Index
+from seqdesk.ui.widgets.tables import Index
 
 _PARTS = Qt.ItemDataRole.UserRole
 _WRAPPED = Qt.TextFlag.TextWordWrap.value

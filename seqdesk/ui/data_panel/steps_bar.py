@@ -17,7 +17,8 @@ from seqdesk.ui.data_panel.step_list import StepList
 from seqdesk.ui.document import Document
 from seqdesk.ui.preferences import last_folder
 from seqdesk.ui.theme import icon
-from seqdesk.ui.widgets.basics import ask_save_path, button, column, label, row
+from seqdesk.ui.widgets.basics import button, column, label, row
+from seqdesk.ui.widgets.dialogs import ask_save_path
 
 NO_STEPS = (
     "The data are analysed as they were imported.\n\nAdd steps to merge or drop codes, split sessions, leave out "

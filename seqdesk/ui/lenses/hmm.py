@@ -2,18 +2,18 @@
 
 from collections import Counter
 
-from PySide6.QtGui import QColor, QPixmap
-from PySide6.QtWidgets import QButtonGroup, QDialog, QDialogButtonBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLineEdit, QWidget
 
-from seqdesk.core.analysis import Analysis
 from seqdesk.core.result import Result
 from seqdesk.core.words import counted
 from seqdesk.plots.colours import colour_of
 from seqdesk.ui.document import Document
 from seqdesk.ui.pages.analysis_page import AnalysisPage
-from seqdesk.ui.widgets.basics import button, column, empty, frame, label, row
-from seqdesk.ui.widgets.flow_layout import FlowLayout
+from seqdesk.ui.theme import colour_icon
+from seqdesk.ui.widgets.basics import button, column, label
+from seqdesk.ui.widgets.dialogs import open_once
 from seqdesk.ui.widgets.messages import Messages
+from seqdesk.ui.widgets.number_pills import NumberPills
 
 
 class SizedPage(AnalysisPage):
@@ -21,32 +21,17 @@ class SizedPage(AnalysisPage):
 
     noun = ""
 
-    def __init__(self, analysis: Analysis, document: Document) -> None:
-        super().__init__(analysis, document)
-        self.sizes, self._size_row, self._recommended = QButtonGroup(self), FlowLayout(), 0
-        self._bar = row(label(f"{self.noun.capitalize()}s:", "muted", wrap=False), self._size_row, grow=self._size_row)
-        self.results.tools.addWidget(frame(self._bar))
+    def add_interaction(self) -> None:
+        self.sizes, self._recommended = NumberPills(f"{self.noun.capitalize()}s:", self), 0
+        self.sizes.idClicked.connect(self._pick)
+        self.results.tools.addWidget(self.sizes.bar)
 
     def result_shown(self, result: Result) -> None:
         models = result.table("models").frame.set_index(f"{self.noun}s")
         self._recommended = int(models["recommended"].idxmax())
-        if [self.sizes.id(pill) for pill in self.sizes.buttons()] != list(models.index):
-            self._make_buttons(models.index.tolist())
-        for size in models.index:
-            remark = " (recommended)" * (size == self._recommended)
-            self.sizes.button(size).setText(f"{size}{remark}")
-            self.sizes.button(size).setAccessibleName(f"Show {counted(size, self.noun)}{remark}")
-        self.sizes.button(len(result.table(f"{self.noun}s").frame)).setChecked(True)
-
-    def _make_buttons(self, sizes: list[int]) -> None:
-        for pill in self.sizes.buttons():
-            self.sizes.removeButton(pill)
-        empty(self._size_row)
-        for size in sizes:
-            pill = button("", lambda size=size: self._pick(size), "pill")  # type: ignore[misc]
-            pill.setCheckable(True)
-            self.sizes.addButton(pill, size)
-            self._size_row.addWidget(pill)
+        remarks = {size: " (recommended)" * (size == self._recommended) for size in models.index.tolist()}
+        words = {size: (f"{size}{it}", f"Show {counted(size, self.noun)}{it}") for size, it in remarks.items()}
+        self.sizes.offer(words, len(result.table(f"{self.noun}s").frame))
 
     def _pick(self, size: int) -> None:
         """From the settings of the result on show, so that nothing is fitted again."""
@@ -62,16 +47,14 @@ class ClustersPage(SizedPage):
 class StatesPage(SizedPage):
     noun = "state"
 
-    def __init__(self, analysis: Analysis, document: Document) -> None:
-        super().__init__(analysis, document)
+    def add_interaction(self) -> None:
+        super().add_interaction()
         self.rename_button = button("Name the states…", self._rename, tip="Give the states names of your own")
-        self._bar.addWidget(self.rename_button)
+        self.sizes.row.addWidget(self.rename_button)
 
     def _rename(self) -> None:
         if states := self.document.project.runs[self.analysis.name].result.derived:
-            dialog = StateNames(states.names, self.document, self)
-            dialog.finished.connect(dialog.deleteLater)
-            dialog.open()
+            open_once(StateNames(states.names, self.document, self))
 
 
 class StateNames(QDialog):
@@ -86,9 +69,8 @@ class StateNames(QDialog):
             field.setPlaceholderText(state)
             field.setAccessibleName(f"Name for {state}")
             field.textChanged.connect(self._check)
-            swatch, colour = label(wrap=False), QPixmap(14, 14)
-            colour.fill(QColor(colour_of(state, style)))
-            swatch.setPixmap(colour)
+            swatch = label(wrap=False)
+            swatch.setPixmap(colour_icon(colour_of(state, style)).pixmap(14))
             for position, part in enumerate((swatch, label(state, wrap=False), field)):
                 grid.addWidget(part, place, position)
         self.problem = Messages()

@@ -1,17 +1,12 @@
 """The page of lag analysis: another lag in one click, and the lag profile of whichever cell is selected."""
 
-from PySide6.QtWidgets import QButtonGroup
-
-from seqdesk.core.analysis import Analysis
 from seqdesk.core.figures import Figure
 from seqdesk.core.query import Query
 from seqdesk.core.result import Result, Table
 from seqdesk.methods.lsa.figures import lag_profile
 from seqdesk.plots.view import FigureView
-from seqdesk.ui.document import Document
 from seqdesk.ui.pages.analysis_page import AnalysisPage
-from seqdesk.ui.widgets.basics import button, empty, frame, label, row
-from seqdesk.ui.widgets.flow_layout import FlowLayout
+from seqdesk.ui.widgets.number_pills import NumberPills
 
 PROFILE_WIDTH, PROFILE_HEIGHT = 300, 190
 MOST_BUTTONS = 20
@@ -19,16 +14,15 @@ FIGURES_OF_ONE_LAG = ("z", "diagram", "z_shuffle")
 
 
 class LagsPage(AnalysisPage):
-    def __init__(self, analysis: Analysis, document: Document) -> None:
-        super().__init__(analysis, document)
-        self.lags, self._lag_row = QButtonGroup(self), FlowLayout()
-        self._lag_bar = frame(row(label("Lag:", "muted", wrap=False), self._lag_row, grow=self._lag_row))
+    def add_interaction(self) -> None:
+        self.lags = NumberPills("Lag:", self)
+        self.lags.idClicked.connect(lambda lag: self._revise(shown_lag=lag))
         self._pair: tuple[str, ...] = ()  # selected since the result was shown
         self.profile_view = FigureView()
         self.profile_view.setFixedWidth(PROFILE_WIDTH)
         self.profile_view.setMinimumHeight(PROFILE_HEIGHT)
         self.profile_view.setAccessibleName("Lag profile of the selected pair")
-        self.results.tools.addWidget(self._lag_bar)
+        self.results.tools.addWidget(self.lags.bar)
         self.results.details.addWidget(self.profile_view)
         self.results.selected.connect(self._show_profile)
         self.results.item_shown.connect(self._follow_item)
@@ -36,26 +30,13 @@ class LagsPage(AnalysisPage):
     def result_shown(self, result: Result) -> None:
         self._pair = ()
         count = min(len(result.arrays["counts"]), MOST_BUTTONS)
-        if len(self.lags.buttons()) != count:
-            for pill in self.lags.buttons():
-                self.lags.removeButton(pill)
-            empty(self._lag_row)
-            for lag in range(1, count + 1):
-                pill = button(str(lag), lambda lag=lag: self._revise(shown_lag=lag), "pill")  # type: ignore[misc]
-                pill.setCheckable(True)
-                pill.setAccessibleName(f"Draw lag {lag}")
-                self.lags.addButton(pill, lag)
-                self._lag_row.addWidget(pill)
-        shown = result.figure("z").panels[0].query.min_gap
-        self.lags.setExclusive(False)
-        for pill in self.lags.buttons():
-            pill.setChecked(self.lags.id(pill) == shown)
-        self.lags.setExclusive(True)
+        words = {lag: (str(lag), f"Draw lag {lag}") for lag in range(1, count + 1)}
+        self.lags.offer(words, result.figure("z").panels[0].query.min_gap)
         self._follow_item(self.results.item)
 
     def _follow_item(self, item: Figure | Table | None) -> None:
         name = item.name if isinstance(item, Figure) else ""
-        self._lag_bar.setVisible(name in FIGURES_OF_ONE_LAG and len(self.lags.buttons()) > 1)
+        self.lags.bar.setVisible(name in FIGURES_OF_ONE_LAG and len(self.lags.buttons()) > 1)
         if name == "profile" and self._pair and self.document.project.is_current(self.analysis.name):
             (given, target), self._pair = self._pair, ()
             self._revise(given=given, target=target)

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
-from seqdesk.core.analysis import Analysis
 from seqdesk.core.figures import Figure
 from seqdesk.core.query import Query
 from seqdesk.core.result import Result, Table
@@ -14,7 +13,6 @@ from seqdesk.core.words import join_pattern
 from seqdesk.methods.spm.null_shapes import null_figure
 from seqdesk.methods.spm.settings import LONGEST_COMPARED, WIDEST_COMPARED, MiningSettings
 from seqdesk.plots.view import FigureView
-from seqdesk.ui.document import Document
 from seqdesk.ui.lenses.spm_table import ChipDelegate, PatternFilters
 from seqdesk.ui.lenses.spm_time_picker import TimePicker
 from seqdesk.ui.pages.analysis_page import AnalysisPage
@@ -28,14 +26,13 @@ USUAL_LAGS = 5
 class ChipPage(AnalysisPage):
     """What all pattern analyses have."""
 
-    def __init__(self, analysis: Analysis, document: Document) -> None:
-        super().__init__(analysis, document)
-        self.chips = ChipDelegate(self.results.table_view, document)
+    def add_interaction(self) -> None:
+        self.chips = ChipDelegate(self.results.table_view, self.document)
         self.results.item_shown.connect(self.chips.follow)
-        self.results.enlarge_button.toggled.connect(self._refit_chips, Qt.ConnectionType.QueuedConnection)
+        self.enlarged.connect(self._refit_chips, Qt.ConnectionType.QueuedConnection)
         for name in TIME_LIMITS:
             pick = button("Pick on a histogram…", partial(self.pick_time, name), "link")
-            pick.setAccessibleName(f"Pick “{analysis.settings.declarations()[name].label}” on a histogram")
+            pick.setAccessibleName(f"Pick “{self.analysis.settings.declarations()[name].label}” on a histogram")
             self.form.add_under(name, pick)
         self.steps_button = button(
             "Test its steps", self._test_steps, "link", "Test each step of this pattern by lag sequential analysis"
@@ -67,8 +64,8 @@ class ChipPage(AnalysisPage):
 
 
 class PatternsPage(ChipPage):
-    def __init__(self, analysis: Analysis, document: Document) -> None:
-        super().__init__(analysis, document)
+    def add_interaction(self) -> None:
+        super().add_interaction()
         self.filters = PatternFilters()
         self.filters.edited.connect(self._filter)
         self.results.tools.addWidget(self.filters)
@@ -79,20 +76,15 @@ class PatternsPage(ChipPage):
         self.results.details.addWidget(self.null_view)
         self.results.selected.connect(self._show_null)
         self._carrying = [
-            button(f"→ {text}", partial(self._carry_to, name), "link")
-            for text, name in (
-                ("Compare them between groups", "spm-compare"),
-                ("Relate them to an outcome", "spm-outcome"),
-            )
+            self.reading.add_step("Compare them between groups", partial(self._carry_to, "spm-compare")),
+            self.reading.add_step("Relate them to an outcome", partial(self._carry_to, "spm-outcome")),
         ]
-        for link in self._carrying:
-            self.reading.next_steps.addWidget(link)
         self._first_result = True
 
     def result_shown(self, result: Result) -> None:
         sequences, gap = self.document.project.sequences, self._mining()["max_gap"]
         comparable = gap is not None and gap <= WIDEST_COMPARED
-        numeric = any(column.dtype.kind == "f" for _, column in sequences.attributes.items())
+        numeric = bool(sequences.numeric_attributes)
         for link, possible in zip(self._carrying, (sequences.group is not None, numeric), strict=True):
             link.setVisible(comparable and possible)
         if self._first_result:

@@ -16,8 +16,9 @@ from seqdesk.plots.chips import chips_width, paint_chips
 from seqdesk.plots.lettering import Face
 from seqdesk.ui.document import Document
 from seqdesk.ui.widgets.basics import column, row
-from seqdesk.ui.widgets.editors import Choice
-from seqdesk.ui.widgets.table_view import Index, TableView
+from seqdesk.ui.widgets.inputs import Choice
+from seqdesk.ui.widgets.table_view import TableView
+from seqdesk.ui.widgets.tables import Index
 
 PATTERN_COLUMNS = ("pattern", "absorbing_pattern")
 NEARLY_ALL = 0.98

@@ -14,7 +14,8 @@ from seqdesk.methods.spm.time_limits import coarseness, times_since_start
 from seqdesk.plots.view import FigureView
 from seqdesk.ui.tasks import TaskRunner
 from seqdesk.ui.widgets.basics import button, column, label, row
-from seqdesk.ui.widgets.editors import Choice, DurationEditor, NumberBox
+from seqdesk.ui.widgets.editors import DurationEditor
+from seqdesk.ui.widgets.inputs import Choice, NumberBox
 from seqdesk.ui.widgets.messages import Messages
 
 USUAL_PERCENTILE = 75

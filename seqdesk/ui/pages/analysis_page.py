@@ -1,21 +1,22 @@
 """The page of one analysis: settings on the left, figures and tables in the middle, the reading on the right."""
 
-from PySide6.QtCore import Qt, QTimer
+from functools import cached_property, partial
+
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from seqdesk.core.analysis import Analysis
 from seqdesk.core.errors import UserError
-from seqdesk.core.parallel import thread_count
+from seqdesk.core.pace import long_wait
 from seqdesk.core.result import Result
-from seqdesk.core.words import rough_duration
 from seqdesk.methods.catalogue import analysis_named
 from seqdesk.project.project import Project
 from seqdesk.ui.document import Document
 from seqdesk.ui.guidance import NEXT_STEPS
 from seqdesk.ui.pages.reading_pane import ReadingPane
 from seqdesk.ui.pages.result_view import ResultView
-from seqdesk.ui.tasks import TaskRunner, next_turn
+from seqdesk.ui.tasks import TaskRunner, in_turns
 from seqdesk.ui.widgets.basics import button, column, frame, label, row, scrolling
 from seqdesk.ui.widgets.messages import Messages
 from seqdesk.ui.widgets.progress_strip import ProgressStrip
@@ -23,40 +24,53 @@ from seqdesk.ui.widgets.settings_form import SettingsForm
 from seqdesk.ui.widgets.tab_order import order_tab_stops
 
 SETTLE_MS = 200  # lets the user finish stepping through a number
-LONG_SECONDS = 45
 NARROW = 760  # in a page narrower than this, the reading goes below the figure
 
 
 class AnalysisPage(QWidget):
-    """`controls` goes in the lens's sidebar. A subclass adds interaction to `form`, `results` or `reading`, and may
-    override `result_shown`."""
+    """`controls` goes in the lens's sidebar. A subclass may override `add_interaction` and `result_shown`."""
+
+    enlarged = Signal()  # or shrunk again
 
     def __init__(self, analysis: Analysis, document: Document) -> None:
         super().__init__()
         self.analysis, self.document = analysis, document
-        self.runner = TaskRunner(self)
-        self.form = SettingsForm(analysis.settings)
-        self.results = ResultView(document)
-        self.reading = ReadingPane()
-        self.messages = Messages()
+        self.runner, self.messages = TaskRunner(self), Messages()
+        self.is_enlarged = False
+        self._built = False
         self._asked: Project | None = None  # what the last run was started on
-        self._form_source: tuple[object, ...] = (None, None)
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._lay_out()
-        next_turn(self, self._take_in_results)
+        # Building a whole page at once would stall the window.
+        in_turns(self, self._take_in_form, self._take_in_results, self._finish_building, self._refresh)
+
         self._settle.timeout.connect(self._run_if_cheap)
-        self.form.edited.connect(self._take_settings)
         self.runner.failed.connect(self.messages.error)
         self.runner.busy_changed.connect(self._show_state)
-        self.results.failed.connect(self.messages.error)
         document.changed.connect(self._follow)
         document.saved.connect(self._refresh)
 
+    @cached_property
+    def form(self) -> SettingsForm:
+        form, project = SettingsForm(self.analysis.settings), self.document.project
+        self._form_source = project.settings_of(self.analysis.name), project.sequences
+        form.show_settings(*self._form_source)
+        form.setContentsMargins(0, 0, 4, 0)
+        form.edited.connect(self._take_settings)
+        return form
+
+    @cached_property
+    def results(self) -> ResultView:
+        return ResultView(self.document)
+
+    @cached_property
+    def reading(self) -> ReadingPane:
+        return ReadingPane()
+
     def _lay_out(self) -> None:
         self.run_button = button("Run", self.run, "primary", "Run this analysis (Ctrl+R)")
-        self.form.setContentsMargins(0, 0, 4, 0)
-        settings = scrolling(self.form)
-        self.controls = frame(column(settings, self.run_button, grow=settings))
+        self._settings = scrolling(QWidget())
+        self.controls = frame(column(self._settings, self.run_button, grow=self._settings))
         self._hint = label(role="muted")
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._splitter = QSplitter()
@@ -70,19 +84,29 @@ class AnalysisPage(QWidget):
         header = row(question, self.progress, grow=question)
         header.setStretchFactor(self.progress, 1)
         self.setLayout(column(header, self.messages, self._body, grow=self._body))
-        for text, name in NEXT_STEPS.get(self.analysis.name, {}).items():
-            step = button(f"→ {text}", lambda name=name: self.document.page_requested.emit(name, {}), "link")  # type: ignore[misc]
-            self.reading.next_steps.addWidget(step)
+
+    def _take_in_form(self) -> None:
+        self._settings.setWidget(self.form)
 
     def _take_in_results(self) -> None:
-        """Qt restyles every widget at each change of parent, so the large parts join last, in a turn of their own."""
+        self.results.failed.connect(self.messages.error)
+        self.results.enlarge_button.toggled.connect(self._enlarge)
         self._splitter.addWidget(self.results)
-        self._splitter.addWidget(words := scrolling(self.reading, "What the result says"))
-        self.results.enlarge_button.toggled.connect(words.setHidden)
         self._splitter.setCollapsible(0, False)
         self._splitter.setStretchFactor(0, 1)
+
+    def _finish_building(self) -> None:
+        for text, name in NEXT_STEPS.get(self.analysis.name, {}).items():
+            self.reading.add_step(text, partial(self.document.page_requested.emit, name, {}))
+        self._words = scrolling(self.reading, "What the result says")
+        self._splitter.addWidget(self._words)
         self._share_room()
-        next_turn(self, self._refresh)
+        self.add_interaction()
+        order_tab_stops(self.controls, self)
+        self._built = True
+
+    def add_interaction(self) -> None:
+        """Called once, when `form`, `results` and `reading` are in place."""
 
     def result_shown(self, result: Result) -> None:
         """Called once for each new result that the page shows."""
@@ -107,6 +131,11 @@ class AnalysisPage(QWidget):
 
     def _share_room(self) -> None:
         self._splitter.setSizes([780, 130 if self.width() < NARROW else 290])
+
+    def _enlarge(self, enlarged: bool) -> None:
+        self.is_enlarged = enlarged
+        self._words.setHidden(enlarged)
+        self.enlarged.emit()
 
     def _keep(self, computed: Project) -> None:
         asked, self._asked = self._asked, None
@@ -141,24 +170,34 @@ class AnalysisPage(QWidget):
 
     def _refresh(self) -> None:
         project, name = self.document.project, self.analysis.name
-        settings = project.settings_of(name)
+        if self._built:
+            self._show_settings()
+            if name in project.runs:
+                self._show_result(project.runs[name].result, project.is_current(name))
+        self._body.setCurrentIndex(int(name in project.runs))
+        self._show_state()
+
+    def _show_settings(self) -> None:
+        project = self.document.project
+        settings = project.settings_of(self.analysis.name)
         if settings != self._form_source[0] or project.sequences is not self._form_source[1]:
             if settings != self._form_source[0] or "settings" not in self.messages.active:
                 self.messages.post("settings", "")
                 self.form.show_settings(settings, project.sequences)
             self._form_source = settings, project.sequences
-        if name in project.runs and self._splitter.count():
-            self._show_result(project, project.runs[name].result)
-        self._body.setCurrentIndex(int(name in project.runs))
-        self._show_state()
 
-    def _show_result(self, project: Project, stored: Result) -> None:
-        current, last = project.is_current(self.analysis.name), self.results.result
-        result = self.results.show_result(stored, current)
-        self.reading.show_result(result, project.data_methods, current)
-        self.reading.show_command(self.analysis.name, project.settings_of(self.analysis.name), self.document.path)
-        if result is not last:
+    def _show_result(self, stored: Result, current: bool) -> None:
+        last = self.results.result
+        if (result := self.results.show_result(stored, current)) is not last:
             self.result_shown(result)
+        in_turns(self, partial(self._show_reading, result is not last))
+
+    def _show_reading(self, is_new: bool) -> None:
+        project, name = self.document.project, self.analysis.name
+        if self.results.result:
+            self.reading.show_result(self.results.result, project.data_methods, project.is_current(name))
+            self.reading.show_command(name, project.settings_of(name), self.document.path)
+        if is_new:
             order_tab_stops(self.controls, self)
 
     def _show_state(self) -> None:
@@ -170,9 +209,8 @@ class AnalysisPage(QWidget):
         outdated = name in project.runs and not current and not about_to_run
         text = "This result is out of date: the data or the settings have changed. Press Run."
         self.messages.post("outdated", text if outdated else "")
-        seconds = 0 if current else project.estimate(name) / thread_count() ** 0.8
-        text = f"This will take {rough_duration(seconds)}. You can work in other panels meanwhile."
-        self.messages.post("long", text if seconds > LONG_SECONDS and not busy else "", "info")
+        wait = "" if current or busy else long_wait(project.estimate(name))
+        self.messages.post("long", wait and f"{wait} You can work in other panels meanwhile.", "info")
         first = [
             f"“{analysis_named(needed).title}”" for needed in project.needs(name) if not project.is_current(needed)
         ]

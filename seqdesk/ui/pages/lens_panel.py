@@ -1,6 +1,5 @@
 """The panel of one lens: a list of its analyses, and the page of the chosen one."""
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -14,8 +13,6 @@ SIDEBAR_CHARACTERS = 36
 
 
 class LensPanel(QWidget):
-    help_requested = Signal(str)
-
     def __init__(self, lens: Lens, document: Document) -> None:
         super().__init__()
         self.lens, self.document = lens, document
@@ -27,7 +24,7 @@ class LensPanel(QWidget):
         self.chooser.setCurrentRow(0)
         self._controls, self._pages = QStackedWidget(), QStackedWidget()
         title = label("Settings", "section")
-        explain = button("Help", lambda: self.help_requested.emit(lens.name), "link", "How this lens works (F1)")
+        explain = button("Help", lambda: document.help_requested.emit(lens.name), "link", "How this lens works (F1)")
         sidebar = frame(column(self.chooser, row(title, explain, grow=title), self._controls, grow=self._controls))
         sidebar.setFixedWidth(max(236, SIDEBAR_CHARACTERS * self.fontMetrics().averageCharWidth()))
         self._sidebar = sidebar
@@ -45,11 +42,11 @@ class LensPanel(QWidget):
             page = self.pages[analysis.name] = CUSTOM_PAGES.get(analysis.name, AnalysisPage)(analysis, self.document)
             self._controls.addWidget(page.controls)
             self._pages.addWidget(page)
-            page.results.enlarge_button.toggled.connect(self.current_page)
+            page.enlarged.connect(self.current_page)
         page = self.pages[analysis.name]
         self._controls.setCurrentWidget(page.controls)
         self._pages.setCurrentWidget(page)
-        self._sidebar.setVisible(not page.results.enlarge_button.isChecked())
+        self._sidebar.setVisible(not page.is_enlarged)
         return page
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -3,10 +3,11 @@
 import shlex
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from seqdesk.core.result import Result
 from seqdesk.core.settings import Settings
@@ -41,6 +42,11 @@ class ReadingPane(QWidget):
         layout = column(*parts, None, spacing=10)
         layout.setContentsMargins(4, 4, 6, 4)
         self.setLayout(layout)
+
+    def add_step(self, text: str, action: Callable[[], object]) -> QPushButton:
+        """A link to what the user may want to do next."""
+        self.next_steps.addWidget(link := button(f"→ {text}", action, "link"))
+        return link
 
     def show_result(self, result: Result, data_sentences: str, current: bool) -> None:
         boxed = {notice.text for notice in result.notices}

@@ -15,12 +15,13 @@ from seqdesk.export.tables import save_table
 from seqdesk.plots.view import FigureView
 from seqdesk.project.naming import presented
 from seqdesk.ui.document import Document
+from seqdesk.ui.pages.figure_controls import FigureControls
 from seqdesk.ui.pages.item_chooser import ItemChooser
 from seqdesk.ui.pages.occurrences import OccurrencePane
-from seqdesk.ui.style_editor import FigureControls
 from seqdesk.ui.tasks import TaskRunner
 from seqdesk.ui.theme import icon
-from seqdesk.ui.widgets.basics import ask_save_path, button, column, frame, label, row
+from seqdesk.ui.widgets.basics import button, column, frame, label, row
+from seqdesk.ui.widgets.dialogs import ask_save_path
 from seqdesk.ui.widgets.progress_strip import ProgressStrip
 from seqdesk.ui.widgets.table_view import TableView
 

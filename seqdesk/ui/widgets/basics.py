@@ -2,24 +2,19 @@
 
 import html
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QDialog,
-    QFileDialog,
     QFrame,
     QLabel,
     QLayout,
     QListWidget,
-    QMessageBox,
     QPushButton,
     QScrollArea,
     QWidget,
 )
 
-from seqdesk.ui.preferences import last_folder, remember_folder
 from seqdesk.ui.theme import styled
 
 Part = QWidget | QLayout | None  # None is a stretch
@@ -111,33 +106,3 @@ def empty(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
-
-
-def open_once(dialog: QDialog) -> None:
-    """Show a dialog without waiting for it, and delete it when it closes."""
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()
-
-
-def ask_save_path(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
-    """`kinds` names each suffix, as in {"png": "PNG picture"}. The path always ends in one of them."""
-    filters = {f"{name} (*.{suffix})": suffix for suffix, name in kinds.items()}
-    name, chosen = QFileDialog.getSaveFileName(parent, title, str(last_folder() / stem), ";;".join(filters))
-    if not name:
-        return None
-    path = Path(name)
-    remember_folder(path.parent)
-    if path.suffix[1:].lower() in kinds:
-        return path
-    path = path.with_name(f"{path.name}.{filters.get(chosen, next(iter(kinds)))}")
-    return path if not path.exists() or confirm(parent, f"“{path.name}” exists already.", "Replace it") else None
-
-
-def confirm(parent: QWidget, text: str, action: str) -> bool:
-    box = QMessageBox(QMessageBox.Icon.Question, "SeqDesk", text, QMessageBox.StandardButton.Cancel, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    accept = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
-    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-    box.exec()
-    box.deleteLater()
-    return box.clickedButton() is accept

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListView, QWidget
 
 from seqdesk.ui.theme import styled
 from seqdesk.ui.widgets.basics import button, column, label, row
-from seqdesk.ui.widgets.table_view import NO_PARENT, Index
+from seqdesk.ui.widgets.tables import NO_PARENT, Index
 
 SEARCHED_FROM = 9
 

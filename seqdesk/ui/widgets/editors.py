@@ -4,91 +4,15 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QValidator
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QWidget
 
 from seqdesk.core.sequences import MAPPED_GROUP, Sequences
 from seqdesk.core.settings import Declaration
-from seqdesk.core.words import ARROW, TIME_UNITS, quote_code, time_unit
+from seqdesk.core.words import ARROW, TIME_UNITS, exact_unit, quote_code
 from seqdesk.ui.theme import styled
 from seqdesk.ui.widgets.basics import column, literal, row
-
-LARGEST = 2**31 - 1
-
-
-class _WheelGuard(QObject):
-    """Scrolling a form must not change the values that pass under the pointer."""
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Wheel and isinstance(watched, QWidget) and not watched.hasFocus():
-            event.ignore()
-            return True
-        return False
-
-
-def _prepare(widget: QWidget, name: str) -> None:
-    widget.setAccessibleName(name)
-    widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-    widget.setMinimumWidth(64)
-    widget.installEventFilter(_WheelGuard(widget))
-
-
-class Choice(QComboBox):
-    """A drop-down list of values with labels."""
-
-    def __init__(self, name: str, options: dict[Any, str] | None = None) -> None:
-        super().__init__()
-        _prepare(self, name)
-        self._options: dict[Any, str] = {}
-        self.offer(options or {})
-
-    def offer(self, options: dict[Any, str]) -> None:
-        if list(options.items()) != list(self._options.items()):
-            self._options = options
-            self.clear()
-            self.addItems(list(options.values()))
-            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 600))
-
-    def value(self) -> Any:
-        return list(self._options)[self.currentIndex()] if self._options else None
-
-    def set_value(self, value: Any) -> None:
-        if value not in self._options:
-            self.offer({**self._options, value: f"{value} (not in the data)" if value else "Choose…"})
-        self.setCurrentIndex(list(self._options).index(value))
-
-
-class NumberBox(QDoubleSpinBox):
-    """Shows no trailing zeros, and takes a point or a comma as the decimal mark."""
-
-    def __init__(self, name: str, low: float = 0, high: float = LARGEST, whole: bool = False) -> None:
-        super().__init__()
-        _prepare(self, name)
-        self.setDecimals(0 if whole else 9)
-        self.setRange(low, high)
-        self.setKeyboardTracking(False)
-        self.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
-        self.setSingleStep(0.01 if high <= 1 and not whole else 1)
-
-    def textFromValue(self, value: float) -> str:
-        return f"{value:.9f}".rstrip("0").rstrip(".")
-
-    def valueFromText(self, text: str) -> float:
-        try:
-            return float(text.replace(",", "."))
-        except ValueError:
-            return self.value()
-
-    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
-        digits = text.removeprefix("-") if self.minimum() < 0 else text
-        if self.decimals():
-            digits = digits.replace(",", ".").replace(".", "", 1)
-        if digits and not digits.isdecimal():
-            return QValidator.State.Invalid, text, position
-        within = digits and self.minimum() <= self.valueFromText(text) <= self.maximum()
-        return QValidator.State.Acceptable if within else QValidator.State.Intermediate, text, position
+from seqdesk.ui.widgets.inputs import LARGEST, Choice, NumberBox
 
 
 class Editor(QWidget):
@@ -140,9 +64,8 @@ class _Picker(Editor):
     def offer(self, sequences: Sequences) -> None:
         if self._kind == "plain":
             return
-        attributes = sequences.attributes
-        numeric = [name for name in attributes if attributes[name].dtype.kind == "f"]
-        names = {"code": sequences.names, "outcome": numeric}.get(self._kind, list(attributes))
+        kinds = {"code": sequences.names, "outcome": sequences.numeric_attributes}
+        names = kinds.get(self._kind, list(sequences.attributes))
         options: dict[Any, str] = {**self._off, **{name: name for name in names}}
         if self._kind == "group":
             # One entry stands for the mapped group, be that an attribute or none.
@@ -195,8 +118,7 @@ class DurationEditor(Editor):
 
     def set_value(self, value: float) -> None:
         if value != self.value():
-            unit = time_unit(value)
-            self.unit.set_value(unit if round(value / TIME_UNITS[unit], 2) * TIME_UNITS[unit] == value else "s")
+            self.unit.set_value(exact_unit(value))
             self.box.setValue(value / TIME_UNITS[self.unit.value()])
 
 

@@ -1,18 +1,15 @@
 """A progress bar with the time left and Cancel."""
 
-import time
-
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from seqdesk.core import compiling
-from seqdesk.core.words import rough_duration
+from seqdesk.core.pace import Pace
 from seqdesk.ui.tasks import TaskRunner
 from seqdesk.ui.widgets.basics import button, column, label, row
 
 STEPS = 1000
 QUIET_MS = 150  # quicker work is over before a bar would help
-WATCH_SECONDS = 2.0
 
 
 class ProgressStrip(QWidget):
@@ -25,7 +22,7 @@ class ProgressStrip(QWidget):
         self.bar.setAccessibleName("Progress")
         self.text = label(role="muted")
         self.cancel_button = button("Cancel", runner.cancel)
-        self._first_step: tuple[float, float] | None = None
+        self._pace = Pace()
         self._done = 0.0
         self._clock = QTimer(self, interval=QUIET_MS)
         self._clock.timeout.connect(self._show_state)
@@ -36,7 +33,7 @@ class ProgressStrip(QWidget):
         runner.progressed.connect(self._advance)
 
     def _follow(self, busy: bool) -> None:
-        self._message, self._first_step = self.doing, None
+        self._message, self._pace = self.doing, Pace()
         self._advance(0, "")
         if busy:
             self._clock.start()
@@ -49,17 +46,6 @@ class ProgressStrip(QWidget):
         self.bar.setValue(round(done * STEPS))
 
     def _show_state(self) -> None:
-        if compiling.under_way:
-            self._first_step = None  # the wait says nothing about the pace
-            self.text.setText("Getting ready; this is needed only once…")
-        else:
-            self.text.setText(f"{self._message}…{self._time_left()}")
+        usual = f"{self._message}… {self._pace.time_left(self._done)}".rstrip()
+        self.text.setText("Getting ready; this is needed only once…" if compiling.under_way else usual)
         self.show()
-
-    def _time_left(self) -> str:
-        self._first_step = self._first_step or (time.monotonic(), self._done)
-        elapsed, gained = time.monotonic() - self._first_step[0], self._done - self._first_step[1]
-        if elapsed < WATCH_SECONDS or gained <= 0:
-            return ""
-        left = elapsed * (1 - self._done) / gained
-        return f" {rough_duration(left)} left" if left >= 3 else ""

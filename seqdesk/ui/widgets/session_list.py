@@ -1,19 +1,20 @@
 """Sessions, a line each, with their first codes as coloured chips."""
 
+from bisect import bisect
 from typing import Any
 
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.style import Style
-from seqdesk.core.words import counted, join_pattern
+from seqdesk.core.words import counted, join_pattern, value_text
 from seqdesk.plots.chips import chips_width, paint_chips
 from seqdesk.plots.lettering import Face
 from seqdesk.ui.widgets.basics import tooltip
-from seqdesk.ui.widgets.table_view import NO_PARENT, Index
+from seqdesk.ui.widgets.tables import NO_PARENT, Index, PlainTable
 
 MOST_CODES = 40
 LONGEST_NAME = 26  # characters on a chip
@@ -26,23 +27,6 @@ def size_in_words(sequences: Sequences) -> str:
     return "  ·  ".join([counted(sequences.session_count, "session"), *actors, *sizes])
 
 
-def plain_table(name: str) -> QTableView:
-    """A read-only view in the window's look, with low rows and no grid."""
-    view = QTableView()
-    view.setAccessibleName(name)
-    view.setShowGrid(False)
-    view.setWordWrap(False)
-    view.setTabKeyNavigation(False)
-    view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-    view.horizontalHeader().setHighlightSections(False)
-    view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-    view.verticalHeader().hide()
-    view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 11)
-    return view
-
-
 class SessionList(QAbstractTableModel):
     """The model, with the view that shows it as `view`."""
 
@@ -51,7 +35,7 @@ class SessionList(QAbstractTableModel):
         self.sequences: Sequences | None = None
         self.style = Style()
         self._columns: list[tuple[str, Any]] = []
-        self.view = plain_table("Sessions")
+        self.view = PlainTable("Sessions")
         self.view.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.view.setModel(self)
         self.view.setItemDelegate(_Chips(self.view))
@@ -96,7 +80,7 @@ class SessionList(QAbstractTableModel):
             codes = self.opening(row)
             return join_pattern(codes[:MOST_CODES]) + " …" * (len(codes) > MOST_CODES)
         value = self._columns[column][1][row]
-        return "" if pd.isna(value) else f"{value:.15g}" if isinstance(value, float) else str(value)
+        return "" if pd.isna(value) else value_text(value)
 
 
 def _columns(sequences: Sequences) -> list[tuple[str, Any]]:
@@ -123,11 +107,7 @@ class _Chips(QStyledItemDelegate):
         painter.save()
         painter.setFont(option.font)
         face = Face(painter.font().family(), painter.fontInfo().pixelSize() * 0.95)
-        fitting = 1
-        while (
-            fitting < min(len(codes), MOST_CODES)
-            and chips_width([*codes[: fitting + 1], "…"], style, face) <= area.width()
-        ):
-            fitting += 1
+        counts = range(2, min(len(codes), MOST_CODES) + 1)
+        fitting = 1 + bisect(counts, area.width(), key=lambda count: chips_width([*codes[:count], "…"], style, face))
         paint_chips(painter, area, codes[:fitting] + ["…"] * (fitting < len(codes)), style)
         painter.restore()

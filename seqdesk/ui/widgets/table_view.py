@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QTableView
 
 from seqdesk.core.result import Table
 from seqdesk.core.words import natural_key
@@ -20,15 +20,12 @@ from seqdesk.export.formatting import cell_formatter, heading, shown_values
 from seqdesk.ui.tasks import TaskRunner
 from seqdesk.ui.theme import styled
 from seqdesk.ui.widgets.basics import tooltip
+from seqdesk.ui.widgets.tables import LEFT, NO_PARENT, RIGHT, Index, PlainTable
 
-Index = QModelIndex | QPersistentModelIndex
-NO_PARENT = QModelIndex()
 SMALL_ROWS = 5_000  # sorted at once; longer tables go to a worker
 MEASURED_ROWS = 40
 WIDEST_COLUMN = 380
 _DISPLAY, _TIP, _ALIGN = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.TextAlignmentRole
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class TableModel(QAbstractTableModel):
@@ -73,41 +70,31 @@ class TableModel(QAbstractTableModel):
             if role == _DISPLAY:
                 return heading(self.table, self.columns[section])
             if role == _ALIGN:
-                return _RIGHT if self.table.frame[self.columns[section]].dtype.kind in "iuf" else _LEFT
+                return RIGHT if self.table.frame[self.columns[section]].dtype.kind in "iuf" else LEFT
         return None
 
     def _column(self, place: int) -> tuple[Any, Callable[[Any], str], Qt.AlignmentFlag]:
         if place not in self._cells:
             values = shown_values(self.table, self.columns[place])
             formatter = cell_formatter(self.table, self.columns[place])
-            self._cells[place] = values.array, formatter, _RIGHT if values.dtype.kind in "iuf" else _LEFT
+            self._cells[place] = values.array, formatter, RIGHT if values.dtype.kind in "iuf" else LEFT
         return self._cells[place]
 
 
-class TableView(QTableView):
+class TableView(PlainTable):
     row_selected = Signal(int)  # its position in the frame
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Table")
         self.cells = TableModel()
         self.setModel(self.cells)
         self.sorter = TaskRunner(self)
-        self.setAccessibleName("Table")
         styled(self, "results")
         self._order = self.cells.rows
         self._keep: NDArray[np.bool_] | None = None
         self.setAlternatingRowColors(True)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
         header = self.horizontalHeader()
-        header.setHighlightSections(False)
         header.setSectionsClickable(True)
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)

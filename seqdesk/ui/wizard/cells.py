@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QTableView, QWidget
 
 from seqdesk.ui.theme import colour
 from seqdesk.ui.widgets.basics import tooltip
-from seqdesk.ui.widgets.session_list import plain_table
-from seqdesk.ui.widgets.table_view import NO_PARENT, Index
+from seqdesk.ui.widgets.tables import NO_PARENT, Index, PlainTable
 
 LONGEST_TEXT = 300
 MEASURED_COLUMNS, MEASURED_ROWS = 60, 50
@@ -27,10 +26,10 @@ class Cells(QAbstractTableModel):
         self.frame = pd.DataFrame()
         self.uses: Mapping[str, str] = {}
         self.columns: list[str] = []
-        self.view = plain_table(name)
+        self._values: list[Any] = []
+        self.view = PlainTable(name)
         self.view.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.view.setCornerButtonEnabled(False)
-        self.view.setStyleSheet("QTableCornerButton::section { background: transparent; border: none; }")
         self.view.setCornerWidget(QWidget())
         self.view.verticalHeader().show()
         self.view.setModel(self)
@@ -42,12 +41,12 @@ class Cells(QAbstractTableModel):
         self.beginResetModel()
         self.frame, self.uses = frame, uses
         self.columns = [name for name in uses if name in frame] + [name for name in frame if name not in uses]
+        self._values = [frame[name].array for name in self.columns]
         self.endResetModel()
         metrics = self.view.fontMetrics()
         for place, name in enumerate(self.columns[:MEASURED_COLUMNS]):
-            cells = max(
-                (metrics.horizontalAdvance(str(text)[:60]) for text in frame[name].array[:MEASURED_ROWS]), default=0
-            )
+            texts = self._values[place][:MEASURED_ROWS].tolist()
+            cells = max((metrics.horizontalAdvance(str(text)[:60]) for text in texts), default=0)
             title = 1.15 * max(metrics.horizontalAdvance(text) for text in (name, uses.get(name, "").upper()))
             self.view.setColumnWidth(place, int(np.clip(max(cells, title) + 20, 50, 280 if name in uses else 170)))
 
@@ -70,7 +69,7 @@ class Cells(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         name = self.columns[index.column()]
         if role in (Role.DisplayRole, Role.ToolTipRole):
-            value = self.frame[name].array[index.row()]
+            value = self._values[index.column()][index.row()]
             text = "" if pd.isna(value) else str(value)[:LONGEST_TEXT]
             return " ".join(text.splitlines()) if role == Role.DisplayRole else tooltip(text)
         if role == Role.BackgroundRole and name in self.uses:

@@ -7,7 +7,7 @@ from seqdesk.core.result import Notice
 from seqdesk.core.words import counted
 from seqdesk.importing.imported import Imported, Question
 from seqdesk.ui.widgets.basics import column, frame, label, row, scrolling
-from seqdesk.ui.widgets.editors import Choice
+from seqdesk.ui.widgets.inputs import Choice
 from seqdesk.ui.widgets.messages import Messages
 from seqdesk.ui.wizard.cells import Cells
 from seqdesk.ui.wizard.columns_page import column_uses

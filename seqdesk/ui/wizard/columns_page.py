@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QMenu, QWidget
 from seqdesk.importing.imported import RawTable
 from seqdesk.importing.recipe import ENCODINGS, LAYOUTS, ROLES, SEPARATORS, Recipe
 from seqdesk.ui.widgets.basics import button, column, frame, label, row, scrolling, tooltip
-from seqdesk.ui.widgets.editors import Choice, NumberBox
+from seqdesk.ui.widgets.inputs import Choice, NumberBox
 from seqdesk.ui.wizard.cells import Cells
 from seqdesk.ui.wizard.pickers import NamesPicker
 from seqdesk.ui.wizard.reading import Reading

@@ -1,6 +1,6 @@
 """Three pages above a preview of the sessions that the present choices give."""
 
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtWidgets import QButtonGroup, QDialog, QStackedWidget, QWidget
 
@@ -10,10 +10,12 @@ from seqdesk.core.words import counted, listed, quoted
 from seqdesk.importing.recipe import ROLES, Recipe
 from seqdesk.project.project import Project
 from seqdesk.stats.actors import FEWEST_ACTORS
+from seqdesk.ui.tasks import in_turns
 from seqdesk.ui.widgets.basics import button, column, frame, label, row
 from seqdesk.ui.widgets.messages import Messages
 from seqdesk.ui.widgets.progress_strip import ProgressStrip
 from seqdesk.ui.widgets.session_list import SessionList, size_in_words
+from seqdesk.ui.widgets.tab_order import order_tab_stops
 from seqdesk.ui.wizard.check_page import CheckPage
 from seqdesk.ui.wizard.columns_page import ROLE_WORDS, ColumnsPage
 from seqdesk.ui.wizard.questions_page import QuestionsPage
@@ -36,9 +38,7 @@ class ImportWizard(QDialog):
         self.reading = Reading(paths, recipe or Recipe(), steps, self)
         self._seen_questions: set[str] = set()
         self._seen_columns: Recipe | None = None
-        self.columns = ColumnsPage(self.reading)
-        self.questions = QuestionsPage(self.reading, offer_split=recipe is None)
-        self.check = CheckPage(self.reading)
+        self._offer_split = recipe is None
         self.sessions = SessionList()
         self.messages = Messages()
         self.swap = button("Swap the actor and the session", self._swap_actor_and_session, "link")
@@ -47,9 +47,30 @@ class ImportWizard(QDialog):
         self.forward.setDefault(True)
         self.setWindowTitle("Import data" if recipe is None else "Replace data")
         self._arrange()
-        self.reading.changed.connect(self._refresh)
         self.reading.runner.busy_changed.connect(self._show_buttons)
         self.finished.connect(self.reading.stop)
+        # Building all pages at once would stall the window.
+        in_turns(self, *(partial(self._take_in, page) for page in (COLUMNS, QUESTIONS, CHECK)), self._begin)
+
+    @cached_property
+    def columns(self) -> ColumnsPage:
+        return ColumnsPage(self.reading)
+
+    @cached_property
+    def questions(self) -> QuestionsPage:
+        return QuestionsPage(self.reading, self._offer_split)
+
+    @cached_property
+    def check(self) -> CheckPage:
+        return CheckPage(self.reading)
+
+    def _take_in(self, page: int) -> None:
+        self._pages.addWidget(self.columns if page == COLUMNS else self.questions if page == QUESTIONS else self.check)
+
+    def _begin(self) -> None:
+        order_tab_stops(self)
+        self.reading.changed.connect(self._refresh)
+        self._tabs.button(COLUMNS).setEnabled(True)
         self.show_page(COLUMNS)
 
     def _arrange(self) -> None:
@@ -60,8 +81,9 @@ class ImportWizard(QDialog):
             tab.setCheckable(True)
             self._tabs.addButton(tab, page)
         self._pages = QStackedWidget()
-        for widget in (self.columns, self.questions, self.check):
-            self._pages.addWidget(widget)
+        for waiting in (self.back, self.forward, *self._tabs.buttons()):
+            waiting.setEnabled(False)
+        self.swap.hide()
         self.outcome = label(role="section")
         titles = column(self._heading, self._about, spacing=1)
         preview = frame(column(self.outcome, self.sessions.view, margin=10, spacing=2), "card")
@@ -114,7 +136,7 @@ class ImportWizard(QDialog):
 
     def _refresh(self) -> None:
         self.questions.drop_impossible_split()
-        reading, attempt = self.reading, self.reading.attempt
+        attempt = self.reading.attempt
         if self.page == COLUMNS:
             self.columns.refresh()
             self._seen_columns = attempt.used
@@ -127,11 +149,15 @@ class ImportWizard(QDialog):
         self._heading.setText(HEADINGS[self.page] if attempt.raw else unread)
         self._about.setText(self._file_in_words())
         self._show_problems()
-        sequences = reading.project.prepared.sequences if reading.project else None
-        self.sessions.show(sequences, reading.project.figure_style if reading.project else None)
-        lead = "You get" if attempt.whole else "The start of the file gives"
-        self.outcome.setText(f"{lead}  {size_in_words(sequences)}" if sequences else "The sessions will show here")
         self._show_buttons()
+        in_turns(self, self._show_sessions)
+
+    def _show_sessions(self) -> None:
+        project = self.reading.project
+        sequences = project.prepared.sequences if project else None
+        self.sessions.show(sequences, project.figure_style if project else None)
+        lead = "You get" if self.reading.attempt.whole else "The start of the file gives"
+        self.outcome.setText(f"{lead}  {size_in_words(sequences)}" if sequences else "The sessions will show here")
 
     def _show_problems(self) -> None:
         attempt = self.reading.attempt

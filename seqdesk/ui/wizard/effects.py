@@ -8,7 +8,7 @@ import numpy as np
 from seqdesk.core.errors import UserError
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
-from seqdesk.core.words import counted, duration
+from seqdesk.core.words import counted, rounded_duration
 from seqdesk.importing.imported import Imported, Question
 from seqdesk.importing.importer import Pasted, import_files
 from seqdesk.importing.recipe import Recipe
@@ -36,7 +36,7 @@ def period(sequences: Sequences) -> str:
         return ""
     first, last = sequences.times[sequences.offsets[:-1]].min(), sequences.times[sequences.offsets[1:] - 1].max()
     if not sequences.dated:
-        return duration(last - first)
+        return rounded_duration(last - first)
     days = dict.fromkeys(np.datetime64(int(time), "s").astype("datetime64[D]").item() for time in (first, last))
     return " to ".join(f"{day.day} {day:%b %Y}" if hasattr(day, "day") else "an impossible date" for day in days)
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from seqdesk.ui.widgets.basics import button, column, label, row, tooltip
 from seqdesk.ui.widgets.check_list import CheckList
-from seqdesk.ui.widgets.editors import Choice
+from seqdesk.ui.widgets.inputs import Choice
 
 SEVERAL = "several"
 

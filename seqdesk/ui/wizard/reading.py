@@ -145,5 +145,4 @@ def _started(files: Files, attempt: Attempt, steps: tuple[Step, ...], progress: 
     except UserError as error:
         # A filter may well leave nothing of the start of a file.
         project, problem = Project.start(source, (), progress), str(error) if attempt.whole else ""
-    project.prepared.sequences.actor_count, project.figure_style  # noqa: B018  counted here rather than on the GUI thread
     return project, problem

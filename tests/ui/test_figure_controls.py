@@ -9,7 +9,7 @@ from seqdesk.core.figures import NetworkPanel
 from seqdesk.core.style import Style
 from seqdesk.plots.colours import colour_of
 from seqdesk.plots.network.selection import shown_weights, threshold
-from seqdesk.ui.style_editor import FigureControls
+from seqdesk.ui.pages.figure_controls import FigureControls
 from tests.plots import gallery
 
 STYLE = Style(order=gallery.SHORT)

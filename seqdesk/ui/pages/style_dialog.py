@@ -22,6 +22,7 @@ from seqdesk.plots.colours import colour_of
 from seqdesk.plots.drawing import states_in
 from seqdesk.ui.theme import colour_icon
 from seqdesk.ui.widgets.basics import button, column, label, row
+from seqdesk.ui.widgets.dialogs import open_once
 
 _KEPT_ON_RESET = ("order", "state_names", "layout", "positions", "hidden_edges")
 
@@ -151,8 +152,7 @@ class StyleDialog(QDialog):
 
     def _ask_colour(self, colour: str) -> QColorDialog:
         dialog = QColorDialog(QColor(colour), self)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        open_once(dialog)
         return dialog
 
     def _edit_width(self) -> None:

@@ -8,7 +8,7 @@ from seqdesk.core.figures import Figure, Floats, Network, StateGraph
 from seqdesk.core.style import Style
 from seqdesk.plots.network.positions import force_positions, node_names, with_positions
 from seqdesk.plots.network.selection import drawable, threshold
-from seqdesk.ui.style_dialog import StyleDialog
+from seqdesk.ui.pages.style_dialog import StyleDialog
 from seqdesk.ui.widgets.basics import button, frame, label, row, tooltip
 
 _LAYOUTS = {"circle": "Circle", "force": "Force"}
