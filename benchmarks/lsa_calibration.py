@@ -6,6 +6,7 @@ python -m benchmarks.lsa_calibration [LOGS]
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -40,6 +41,12 @@ def unequally_active(seed: int) -> Sequences:
     return log.select((log.actor_of_session % 2 == 0) | (np.arange(log.session_count) % 10 < 2))
 
 
+def merged_in_part(seed: int) -> Sequences:
+    whole = mixed(seed)
+    merged = logs.collapsed(whole)
+    return Sequences.from_lists([(whole if at % 3 else merged).session(at) for at in range(whole.session_count)])
+
+
 # What the log is like: how to make it, and the settings beside the defaults.
 RANDOM_ORDER: dict[str, tuple[Maker, dict]] = {
     "Sessions differ in their mix of codes (100 x 40 events, 6 codes)": (mixed, {}),
@@ -59,6 +66,14 @@ RANDOM_ORDER: dict[str, tuple[Maker, dict]] = {
     ),
     "Time limit 30 s, bursts and durations together (300 x 30)": (bursts_and_durations, {"max_time_gap": 30}),
 }
+PARTLY_MERGED: dict[str, Maker] = {
+    **{
+        f"{slips:.0%} of repeats left in": partial(lambda slips, seed: logs.collapsed(mixed(seed), slips, seed), slips)
+        for slips in (0.2, 0.5, 0.8, 0.9)
+    },
+    "90% left in, 3 codes (100 x 40)": lambda seed: logs.collapsed(logs.random_log(seed, 100, 40, 3, mix=2), 0.9, seed),
+    "Merged in a third of the sessions": merged_in_part,
+}
 EQUAL_GROUPS: dict[str, Maker] = {
     "Two equal groups, 20 actors x 10 sessions, each actor with own habits": with_habits,
     "The same, one group five times as active": unequally_active,
@@ -74,6 +89,20 @@ def discoveries(make: Maker, count: int, **settings: object) -> tuple[int, int, 
         usual = LAGS.execute(log, LAGS.settings(criterion="z", repeats="free", **settings)).table("cells").frame
         corrected = benjamini_hochberg(usual["p"].to_numpy()) < 0.05
         found += [cells["significant"].any(), usual["significant"].any(), corrected.any()]
+    return tuple(found.tolist())
+
+
+def beside_missing_repeats(make: Maker, count: int) -> tuple[int, int, int]:
+    """Logs with a discovery other than a repeat at lag 1: by default; by plain shuffles. Last, with a repeat below."""
+    found = np.zeros(3, int)
+    for seed in range(count):
+        ours, plain = (
+            LAGS.execute(make(seed), LAGS.settings(seed=seed, repeats=choice)).table("cells").frame
+            for choice in ("auto", "free")
+        )
+        repeat = (ours["lag"] == 1) & (ours["given"] == ours["target"])
+        others = [frame["significant"][~repeat].any() for frame in (ours, plain)]
+        found += [*others, (ours["direction"][repeat] == "below").any()]
     return tuple(found.tolist())
 
 
@@ -113,6 +142,20 @@ def main(count: int) -> None:
             [name, rate(found[0], count), *(f"{hits / count:.0%}" for hits in found[1:])]
             for name, (make, settings) in RANDOM_ORDER.items()
             for found in [discoveries(make, count, **settings)]
+        ),
+    )
+    print()
+    print_table(
+        [
+            "Random order, repeats partly merged",
+            "Any other discovery",
+            "The same by plain shuffles",
+            "A repeat is rare",
+        ],
+        (
+            [name, rate(found[0], count), *(f"{hits / count:.0%}" for hits in found[1:])]
+            for name, make in PARTLY_MERGED.items()
+            for found in [beside_missing_repeats(make, count)]
         ),
     )
     print()

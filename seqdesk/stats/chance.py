@@ -104,7 +104,7 @@ def exact_test(
     batches = _Batches(shuffler, progress)
     negligible = needed * MARGIN / (4 * len(offsets))
 
-    def convolved(block: tuple[int, int]) -> tuple[Indices, Distributions]:
+    def convolved(block: tuple[int, int]) -> tuple[Indices, Floats, Distributions]:
         histograms, running = Histograms(statistics, rounds), RunningSum(negligible, progress)
         short = tally is not None and tally.takes(int(shuffler.lengths[slice(*block)].max()), rounds)
         for numbers, draws in batches.of(*block, range(rounds), whole=short):
@@ -119,19 +119,21 @@ def exact_test(
                     running.add_sessions(histograms.take())
                 draw = histograms.add(hits, numbers, draw)
         running.add_sessions(histograms.take())
-        return histograms.observed, running.total()
+        return histograms.observed, histograms.departures, running.total()
 
-    observed, running = np.zeros(statistics, np.int64), RunningSum(negligible, progress)
+    observed, departures = np.zeros(statistics, np.int64), np.zeros(statistics)
+    running = RunningSum(negligible, progress)
     blocks = session_blocks(offsets, min(max(statistics // 8, 2048), 16_384))
-    for seen, part in map_blocks(convolved, blocks, progress.part(0, 0.97)):
+    for seen, departed, part in map_blocks(convolved, blocks, progress.part(0, 0.97)):
         observed += seen
+        departures += departed
         running.add(part)
     distributions = running.total()
     mean, variance, below, above = distributions.summary(observed)
     return ChanceTest(
         observed=observed,
         null_mean=_without_noise(observed + (mean - observed) * rounds / shuffles, shuffles),
-        null_sd=np.sqrt(variance),
+        null_sd=_spread_of_shuffles(variance, departures, rounds),
         p_above=above,
         p_below=below,
         blocks=len(offsets) - 1 if len(offsets) > len(sequences.offsets) else 0,
@@ -168,6 +170,15 @@ def whole_log_test(
         p_above=(above + 1) / (shuffles + 1),
         p_below=(below + 1) / (shuffles + 1),
     )
+
+
+def _spread_of_shuffles(variance: Floats, departures: Floats, rounds: int) -> Floats:
+    """Takes the observed values out of `variance`, which they inflate wherever an effect is strong.
+
+    What no shuffle ever reached still gets the spread of one hit in all the rounds, so that its z is finite.
+    """
+    share = rounds / (rounds - 1)
+    return np.sqrt(np.maximum(share * (variance - departures / (rounds - 1)), np.minimum(variance, 1 / rounds)))
 
 
 def _without_noise(mean: Floats, shuffles: int) -> Floats:

@@ -11,6 +11,7 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from seqdesk.core.kernel import kernel
+from seqdesk.core.parallel import map_blocks, session_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.stats.histograms import SessionHistograms
 
@@ -18,6 +19,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 PAD = 3  # zeros on either side of what is convolved, so that four weights can be applied in one pass
+MERGED_PRODUCTS = 100_000_000  # in one block of work
 
 
 class Distributions(NamedTuple):
@@ -32,6 +34,12 @@ class Distributions(NamedTuple):
         """One statistic's values and their chances."""
         chances = self.chances[self.offsets[statistic] : self.offsets[statistic + 1]]
         return self.lowest[statistic] + np.arange(len(chances)), chances
+
+    def part(self, first: int, past: int) -> "Distributions":
+        """Those of a range of statistics."""
+        return Distributions(
+            self.offsets[first : past + 1], self.lowest[first:past], self.trimmed[first:past], self.chances
+        )
 
     def summary(self, observed: Indices) -> Floats:
         """Four rows: the mean, the variance, and the mass at or below and at or above `observed`."""
@@ -49,7 +57,8 @@ class RunningSum:
     def __init__(self, negligible: float, progress: Progress) -> None:
         """Each step may cut off up to `negligible` at either end."""
         self._negligible = negligible
-        self._progress = progress
+        self._progress = Progress()  # merges heed Cancel, but leave the bar to the caller
+        self._progress.stop = progress.stop
         self._waiting: list[tuple[int, Distributions]] = []
 
     def add_sessions(self, histograms: SessionHistograms) -> None:
@@ -72,11 +81,22 @@ class RunningSum:
         return total
 
     def _merged(self, one: Distributions, other: Distributions) -> Distributions:
-        merged = _blank(len(one.lowest), len(one.chances) + len(other.chances))
-        scratch = np.empty((3, (np.diff(one.offsets) + np.diff(other.offsets)).max() + 4 * PAD))
-        _merge(*one, *other, self._negligible, self._progress.stop, *scratch, *merged)
-        self._progress.check()
-        return _fitted(merged)
+        def merge(block: tuple[int, int]) -> Distributions:
+            parts = one.part(*block), other.part(*block)
+            widths = np.diff(parts[0].offsets) + np.diff(parts[1].offsets)
+            merged, scratch = _blank(len(widths), widths.sum()), np.empty((3, widths.max() + 4 * PAD))
+            _merge(*parts[0], *parts[1], self._negligible, *scratch, *merged)
+            return _fitted(merged)
+
+        products = np.append(0, np.cumsum(np.diff(one.offsets) * np.diff(other.offsets)))
+        return _joined(list(map_blocks(merge, session_blocks(products, MERGED_PRODUCTS), self._progress)))
+
+
+def _joined(parts: list[Distributions]) -> Distributions:
+    if len(parts) == 1:
+        return parts[0]
+    widths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
+    return Distributions(np.cumsum(widths), *map(np.concatenate, zip(*(part[1:] for part in parts), strict=True)))
 
 
 def _blank(statistics: int, room: int) -> Distributions:
@@ -101,9 +121,8 @@ def _convolve(weights: Floats, count: int, source: Floats, first: int, past: int
         c, d = weights[uint64(shift + 2)], weights[uint64(shift + 3)]
         for place in range(past - first + PAD):
             at = first + place
-            out[uint64(PAD + shift + place)] += (a * source[uint64(at)] + b * source[uint64(at - 1)]) + (
-                c * source[uint64(at - 2)] + d * source[uint64(at - 3)]
-            )
+            total = out[uint64(PAD + shift + place)] + a * source[uint64(at)] + b * source[uint64(at - 1)]
+            out[uint64(PAD + shift + place)] = total + c * source[uint64(at - 2)] + d * source[uint64(at - 3)]
     return end
 
 
@@ -120,7 +139,7 @@ def _trim(chances: Floats, past: int, negligible: float) -> tuple[int, int, floa
     return first, past, below + above
 
 
-@kernel
+@kernel(fastmath={"contract"})
 def _convolve_sessions(
     starts: Indices,
     entries: NDArray[np.int32],
@@ -154,7 +173,7 @@ def _convolve_sessions(
         offsets[statistic + 1] = offsets[statistic] + past - first
 
 
-@kernel
+@kernel(fastmath={"contract"})
 def _merge(
     one_offsets: Indices,
     one_lowest: Indices,
@@ -165,7 +184,6 @@ def _merge(
     other_trimmed: Floats,
     other_chances: Floats,
     negligible: float,
-    stop: NDArray[np.uint8],
     weights: Floats,
     source: Floats,
     total: Floats,
@@ -175,8 +193,6 @@ def _merge(
     chances: Floats,
 ) -> None:
     for statistic in range(len(lowest)):
-        if stop[0]:
-            return
         width = one_offsets[statistic + 1] - one_offsets[statistic]
         count = other_offsets[statistic + 1] - other_offsets[statistic]
         for place in range(width):

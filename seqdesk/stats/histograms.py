@@ -40,7 +40,7 @@ class Tallied(NamedTuple):
 
     observed: Indices  # [statistic], summed over these sessions
     lowest: Indices  # [statistic], the sum of the sessions' lowest values
-    closed: Ints  # for each histogram of more than one bin: its statistic, its number of bins and their counts
+    closed: Ints  # for each histogram of several bins: its statistic, observed bin, number of bins and their counts
 
 
 class SessionHistograms(NamedTuple):
@@ -57,7 +57,9 @@ class Histograms:
 
     def __init__(self, statistics: int, rounds: int) -> None:
         self.observed = np.zeros(statistics, np.int64)  # summed over the sessions
+        self.departures = np.zeros(statistics)  # the observed value's squared distance from the mean, summed likewise
         self._rounds = rounds
+        self._firsts = np.zeros(statistics, np.int32)  # observed in the present session
         self._values = np.zeros(statistics, np.int32)  # in the present draw
         self._rows = np.zeros((statistics, 3), np.int32)
         self._open = np.empty(statistics + 1, np.int32)
@@ -65,7 +67,7 @@ class Histograms:
         self._lowest = np.zeros(statistics, np.int64)
         self._status = np.zeros(4, np.int64)
         self._arena = np.zeros(1 << 16, np.int32)
-        self._closed = np.empty(FULL + 2 * len(self._arena), np.int32)
+        self._closed = np.empty(FULL + 3 * len(self._arena), np.int32)
 
     @property
     def full(self) -> bool:
@@ -73,13 +75,22 @@ class Histograms:
 
     def add(self, hits: Hits, rounds: Indices, draw: int) -> int:
         """Record the draws from `draw` on, stopping early after a session that leaves it `full`. Returns the next."""
-        state = (self._values, self._rows, self._open, self._every, self._lowest, self.observed, self._status)
+        state = (
+            self._values,
+            self._firsts,
+            self._rows,
+            self._open,
+            self._every,
+            self._lowest,
+            self.observed,
+            self._status,
+        )
         while True:
             draw = _record(*hits, rounds, draw, self._rounds, *state, self._arena, self._closed)
             if not self._status[INTERRUPTED]:
                 return draw
             self._arena = _grown(self._arena, self._status[USED], 2 * len(self._arena))
-            self._closed = _grown(self._closed, self._status[CLOSED], FULL + 2 * len(self._arena))
+            self._closed = _grown(self._closed, self._status[CLOSED], FULL + 3 * len(self._arena))
 
     def add_tallied(self, tallied: Tallied) -> None:
         first = self._status[CLOSED]
@@ -93,7 +104,7 @@ class Histograms:
     def take(self) -> SessionHistograms:
         """The sessions that were closed since the last call."""
         offsets, entries = np.zeros(len(self._rows) + 2, np.int64), np.empty(self._status[CLOSED], np.int32)
-        _sort_by_statistic(self._closed[: self._status[CLOSED]], offsets, entries)
+        _sort_by_statistic(self._closed[: self._status[CLOSED]], offsets, entries, self._rounds, self.departures)
         lowest, self._lowest = self._lowest, np.zeros_like(self._lowest)
         self._status[CLOSED] = 0
         return SessionHistograms(offsets[:-1], entries, lowest, self._rounds)
@@ -114,6 +125,7 @@ def _record(
     first_draw: int,
     round_count: int,
     values: Ints,
+    firsts: Ints,
     rows: Ints,
     opened: Ints,
     every: Ints,
@@ -135,7 +147,7 @@ def _record(
                 values[uint64(statistics[uint64(place)])] += amounts[uint64(place)] if len(amounts) else 1
             if rounds[draw] == 0:
                 for place in range(first, past):
-                    observed[statistics[place]] += amounts[place] if len(amounts) else 1
+                    firsts[statistics[place]] += amounts[place] if len(amounts) else 1
         hit = every if past - first > len(every) else statistics[first:past]
         used, open_count = status[USED], status[OPEN]
         for place in range(len(hit)):
@@ -158,7 +170,7 @@ def _record(
             values[row] = 0
         status[USED], status[OPEN], status[INTERRUPTED] = used, open_count, 0
         if rounds[draw] == round_count - 1:
-            _close(round_count, rows, opened, lowest, status, arena, closed)
+            _close(round_count, firsts, rows, opened, lowest, observed, status, arena, closed)
             if status[CLOSED] > FULL:
                 return draw + 1
     return len(rounds)
@@ -166,9 +178,17 @@ def _record(
 
 @kernel
 def _close(
-    round_count: int, rows: Ints, opened: Ints, lowest: Indices, status: Indices, arena: Ints, closed: Ints
+    round_count: int,
+    firsts: Ints,
+    rows: Ints,
+    opened: Ints,
+    lowest: Indices,
+    observed: Indices,
+    status: Indices,
+    arena: Ints,
+    closed: Ints,
 ) -> None:
-    """List each open histogram as its statistic, its number of bins and their counts, and leave the arena zero."""
+    """List each open histogram as in Tallied, and leave the arena zero."""
     filled = status[CLOSED]
     for place in range(status[OPEN]):
         row = uint64(opened[place])
@@ -183,29 +203,37 @@ def _close(
             past -= 1
         lowest[row] += first - zero
         if past - first > 1:
-            closed[uint64(filled)], closed[uint64(filled + 1)] = row, past - first
+            closed[uint64(filled)], closed[uint64(filled + 1)] = row, zero + firsts[row] - first
+            closed[uint64(filled + 2)] = past - first
             for at in range(past - first):
-                closed[uint64(filled + 2 + at)] = arena[uint64(first + at)]
-            filled += 2 + past - first
-        rows[row, LOW] = rows[row, WIDTH] = 0
+                closed[uint64(filled + 3 + at)] = arena[uint64(first + at)]
+            filled += 3 + past - first
+        observed[row] += firsts[row]
+        rows[row, LOW] = rows[row, WIDTH] = firsts[row] = 0
     for at in range(status[USED]):
         arena[at] = 0
     status[USED], status[CLOSED], status[OPEN] = 0, filled, 0
 
 
 @kernel
-def _sort_by_statistic(closed: Ints, offsets: Indices, entries: Ints) -> None:
+def _sort_by_statistic(
+    closed: Ints, offsets: Indices, entries: Ints, rounds: int, departures: NDArray[np.float64]
+) -> None:
     """A counting sort. `offsets` has two spare places, by which the sizes turn into the starts."""
     at = 0
     while at < len(closed):
-        offsets[uint64(closed[uint64(at)] + 2)] += closed[uint64(at + 1)] + 1
-        at += closed[uint64(at + 1)] + 2
+        offsets[uint64(closed[uint64(at)] + 2)] += closed[uint64(at + 2)] + 1
+        at += closed[uint64(at + 2)] + 3
     for statistic in range(2, len(offsets)):
         offsets[statistic] += offsets[statistic - 1]
     at = 0
     while at < len(closed):
-        cursor, size = uint64(closed[uint64(at)] + 1), closed[uint64(at + 1)] + 1
-        for step in range(size):
-            entries[uint64(offsets[cursor] + step)] = closed[uint64(at + 1 + step)]
-        offsets[cursor] += size
-        at += size + 1
+        statistic, seen, bins = closed[uint64(at)], closed[uint64(at + 1)], closed[uint64(at + 2)]
+        place, distance = offsets[uint64(statistic + 1)], 0
+        entries[uint64(place)] = bins
+        for step in range(bins):
+            count = entries[uint64(place + 1 + step)] = closed[uint64(at + 3 + step)]
+            distance += count * (step - seen)
+        departures[uint64(statistic)] += (distance / rounds) ** 2
+        offsets[uint64(statistic + 1)] += bins + 1
+        at += bins + 3

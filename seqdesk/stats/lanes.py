@@ -48,7 +48,7 @@ def _find_spans(values: Lanes, terms: Indices, spans: Indices) -> int:
             value = int16(values[plus, lane] - values[minus, lane])
             low, high = min(low, value), max(high, value)
         spans[term, 0], spans[term, 1] = low, high
-        room += high - low + 3
+        room += high - low + 4
     return room
 
 
@@ -66,7 +66,7 @@ def _tally(
     for term in range(len(terms)):
         statistic, plus, minus = uint64(terms[term, 0]), uint64(terms[term, 1]), uint64(terms[term, 2])
         low, high = spans[term, 0], spans[term, 1]
-        zero = used + 2 - low
+        zero = used + 3 - low
         if high - low < FEW_BINS:
             others = 0
             for value in range(low, high + 1):
@@ -86,12 +86,14 @@ def _tally(
             high -= 1
         while closed[uint64(zero + low)] == 0:
             low += 1
-        observed[statistic] += values[plus, 0] - values[minus, 0]
+        seen = values[plus, 0] - values[minus, 0]
+        observed[statistic] += seen
         lowest[statistic] += low
         if low < high:
-            closed[uint64(used)], closed[uint64(used + 1)] = statistic, high - low + 1
-            if zero + low > used + 2:
+            closed[uint64(used)], closed[uint64(used + 1)] = statistic, seen - low
+            closed[uint64(used + 2)] = high - low + 1
+            if zero + low > used + 3:
                 for value in range(low, high + 1):
-                    closed[uint64(used + 2 + value - low)] = closed[uint64(zero + value)]
-            used += high - low + 3
+                    closed[uint64(used + 3 + value - low)] = closed[uint64(zero + value)]
+            used += high - low + 4
     return used

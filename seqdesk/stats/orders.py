@@ -19,9 +19,16 @@ Indices = NDArray[np.int64]
 
 @kernel
 def free_orders(
-    offsets: Indices, sessions: Indices, rounds: Indices, starts: Indices, seed: uint64, last_stays: bool, order: Codes
+    codes: Codes,
+    offsets: Indices,
+    sessions: Indices,
+    rounds: Indices,
+    starts: Indices,
+    seed: uint64,
+    last_stays: bool,
+    order: Codes,
 ) -> None:
-    """Every order is equally likely."""
+    """Every order is equally likely. Given `codes`, it writes those in place of the events."""
     for draw in range(len(sessions)):
         first, start, length = offsets[sessions[draw]], starts[draw], starts[draw + 1] - starts[draw]
         state = stream_start(seed, sessions[draw], rounds[draw])
@@ -30,9 +37,9 @@ def free_orders(
             state += STEP
             other = uint64(start + below(state, place + 1))
             order[uint64(start + place)] = order[other]
-            order[other] = first + place
+            order[other] = codes[uint64(first + place)] if len(codes) else first + place
         for place in range(moving, length):
-            order[uint64(start + place)] = first + place
+            order[uint64(start + place)] = codes[uint64(first + place)] if len(codes) else first + place
 
 
 @kernel

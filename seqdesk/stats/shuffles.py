@@ -91,27 +91,22 @@ class Shuffler:
         """Session `sessions[d]` in round `rounds[d]`, where round 0 is the observed order. Safe on any thread."""
         starts = np.zeros(len(sessions) + 1, np.int64)
         np.cumsum(self.lengths[sessions], out=starts[1:])
-        order = self._order(sessions, rounds, starts)
-        times = np.empty(len(order) if self.null.timed else 0)
-        if self.null.timed and self.null.kind == "synchronized":
-            orders.add_up_times(self._times, order, starts, times)
-        elif self.null.timed:
-            orders.copy_times(self._times, self.offsets, sessions, starts, times)
-        orders.gather_codes(self._codes, order)
-        return Draws(order, times, starts)
-
-    def _order(
-        self, sessions: NDArray[np.int64], rounds: NDArray[np.int64], starts: NDArray[np.int64]
-    ) -> NDArray[np.int32]:
-        order = np.empty(starts[-1], np.int32)
+        order, times = np.empty(starts[-1], np.int32), np.empty(starts[-1] * self.null.timed)
         wanted = (self.offsets, sessions, rounds, starts, self._seed)
+        times_move = self.null.timed and self.null.kind == "synchronized"
         if isinstance(self._shared, Exits):
             transition_orders(*self._shared, *wanted, order)
         elif isinstance(self._shared, Hubs):
             run_orders(self._codes, *self._shared, *wanted, self._last_stays, order)
         else:
-            orders.free_orders(*wanted, self._last_stays, order)
-        return order
+            orders.free_orders(self._codes[:0] if times_move else self._codes, *wanted, self._last_stays, order)
+        if times_move:
+            orders.add_up_times(self._times, order, starts, times)
+        elif self.null.timed:
+            orders.copy_times(self._times, self.offsets, sessions, starts, times)
+        if times_move or self._shared is not None:
+            orders.gather_codes(self._codes, order)
+        return Draws(order, times, starts)
 
 
 def block_offsets(offsets: NDArray[np.int64], sessions_needed: float, reach: int = 1) -> NDArray[np.int64]:

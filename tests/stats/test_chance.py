@@ -14,11 +14,11 @@ from seqdesk.core.errors import Cancelled
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
 from seqdesk.methods.lsa.pairs import PairCounter
-from seqdesk.stats import histograms
+from seqdesk.stats import convolution, histograms
 from seqdesk.stats.chance import exact_test, whole_log_test
 from seqdesk.stats.convolution import RunningSum
 from seqdesk.stats.histograms import Histograms, Hits
-from seqdesk.stats.shuffles import Null
+from seqdesk.stats.shuffles import Null, Shuffler
 from tests.stats.orders import allowed_orders
 
 
@@ -98,6 +98,36 @@ def test_p_agrees_with_plain_permutation():
     np.testing.assert_allclose(exact.p_below, plain.p_below, atol=0.02)
     np.testing.assert_allclose(exact.null_mean, plain.null_mean, rtol=0.01)
     np.testing.assert_allclose(exact.null_sd, plain.null_sd, rtol=0.03)
+
+
+@pytest.mark.parametrize("length", [30, 3000])
+def test_a_strong_effect_does_not_inflate_the_spread(length):
+    log, counter = logs.markov_log(1, 12, length, 3, concentration=0.5), PairCounter(3, range(1, 2), None)
+    draws = Shuffler(log, Null(), 1).draw(np.repeat(np.arange(12), 199), np.tile(np.arange(1, 200), 12))
+    codes = draws.codes.reshape(12, 199, length)
+    counts = ((3 * codes[..., :-1] + codes[..., 1:])[..., None] == np.arange(9)).sum(axis=2)
+    np.testing.assert_allclose(pairs_test(log, tally=counter).null_sd ** 2, counts.var(axis=1).sum(axis=0), rtol=1e-6)
+
+
+@given(st.lists(st.text("ABCD", min_size=1, max_size=60), min_size=1, max_size=5), st.sampled_from([None, 2.0]))
+def test_rounds_side_by_side_give_the_same_as_hits(sessions, within):
+    log = Sequences.from_lists([list(s) for s in sessions], [list(np.cumsum(np.arange(len(s)) % 3)) for s in sessions])
+    counter, null = PairCounter(log.code_count, range(2, 4), within), Null(timed=within is not None)
+    assert counter.takes(60, 20)
+    one, other = (
+        exact_test(log, counter.hits, 2 * log.code_count**2, null, Progress(), seed=1, shuffles=19, tally=tally)
+        for tally in (None, counter)
+    )
+    for name in ("observed", "null_mean", "null_sd", "p_above", "p_below"):
+        np.testing.assert_array_equal(getattr(one, name), getattr(other, name))
+
+
+def test_a_merge_in_blocks_equals_one_in_one_piece(monkeypatch):
+    values = np.random.default_rng(1).integers(9, size=(12, 5, 7))
+    whole = summed(values)[1]
+    monkeypatch.setattr(convolution, "MERGED_PRODUCTS", 500)
+    for ours, theirs in zip(summed(values)[1], whole, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
 
 
 def test_both_tests_take_the_mean_over_the_same_shuffles():

@@ -47,10 +47,11 @@ def run(sequences: Sequences, settings: ActorSettings, progress: Progress) -> Re
     chosen = np.sort(np.argsort(-totals, kind="stable")[: min(seen, MOST_PAIRS, max(MOST_VALUES // len(units), 1))])
     q, probability = _measures(pairs, starts, chosen, settings.min_events, progress.part(0.3, 0.8))
     summary = _summary(sequences.names, chosen, q, settings, progress.part(0.8, 1))
-    values = {"pairs": pairs.sum(axis=1).astype(np.int64)}
-    values |= dict(
-        zip([*summary.frame["q_column"], *summary.frame["probability_column"]], [*q, *probability], strict=True)
-    )
+    values = [
+        pd.DataFrame({"pairs": pairs.sum(axis=1).astype(np.int64)}),
+        pd.DataFrame(q.T, columns=summary.frame["q_column"].tolist(), copy=False),
+        pd.DataFrame(probability.T, columns=summary.frame["probability_column"].tolist(), copy=False),
+    ]
     return Result(
         reading=_reading(summary.frame, units, settings),
         methods=f"{_methods(sequences, units, settings)} {repeats.methods}".strip(),
@@ -123,18 +124,19 @@ def _summary(
     )
 
 
-def _wide_table(sequences: Sequences, units: Units, values: dict[str, np.ndarray]) -> Table:
+def _wide_table(sequences: Sequences, units: Units, values: list[pd.DataFrame]) -> Table:
     """With every attribute that has one value in each row."""
     kept = np.flatnonzero(units.of_session >= 0)
     sample = np.empty(len(units), np.int64)
     sample[units.of_session[kept]] = kept
     columns = {"actor": sequences.sessions["actor"].array[sample]}
+    taken = {"actor", "session"}.union(*(part.columns for part in values))
     for name, attribute in sequences.attributes.items():
         levels = pd.factorize(attribute)[0]
         if (levels[kept] == levels[sample][units.of_session[kept]]).all():
-            free = f"{name}_value" if name in values or name in ("actor", "session") else str(name)
+            free = f"{name}_value" if name in taken else str(name)
             columns[free] = attribute.array[sample]
-    frame = pd.DataFrame(columns | values)
+    frame = pd.concat([pd.DataFrame(columns), *values], axis=1)
     return Table(
         name="actors",
         title="Values by actor",

@@ -84,6 +84,7 @@ class Cells:
     structural: bool  # whether codes cannot repeat
     repeats_kept: bool  # whether the shuffles kept the repeats, impossible or only scarce
     chance: Arrays  # from `shuffle_cells`; empty where the pooled z decides
+    progress: Progress  # a million cells take a while, so the slower steps heed Cancel
     correction: Correction = "by"
     alpha: float = 0.05
 
@@ -99,7 +100,7 @@ class Cells:
     @cached_property
     def fits(self) -> list[pooled.Fit]:
         tables = zip(self.counts, self.lags, strict=True)
-        return [pooled.fit_table(counts, self.structural and lag == 1) for counts, lag in tables]
+        return [pooled.fit_table(counts, self.structural and lag == 1, self.progress) for counts, lag in tables]
 
     @cached_property
     def expected(self) -> Floats:
@@ -130,6 +131,7 @@ class Cells:
 
     @cached_property
     def p_adjusted(self) -> Floats:
+        self.progress.check()
         return _ADJUSTERS[self.correction](self.p) if self.chance else self.p  # type: ignore[operator]
 
     @cached_property
@@ -156,6 +158,7 @@ class Cells:
 
     def strongest(self, among: Flags, most: int) -> list[tuple[int, int, int]]:
         """The cells furthest from chance, as (table, given, target)."""
+        self.progress.check()
         chosen = np.flatnonzero(among)
         order = np.argsort(-np.nan_to_num(abs(self.standing.ravel()[chosen])), kind="stable")[:most]
         return [(int(t), int(g), int(c)) for t, g, c in np.transpose(np.unravel_index(chosen[order], among.shape))]
@@ -163,6 +166,7 @@ class Cells:
     def frame(self, backwards: bool = False) -> pd.DataFrame:
         """A row for each cell, table by table. Looking backwards reads the same tables by column."""
         odds, low, high = pooled.odds_ratio(*self.quadrants)
+        self.progress.check()
         columns = {
             "observed": self.counts,
             "expected": self.expected,
@@ -184,6 +188,7 @@ class Cells:
             "significant": self.significant,
             "direction": self.above + 2 * self.below,
         }
+        self.progress.check()
         table, given, target = np.indices(self.counts.shape).reshape(3, -1)
         rows = {name: (values.swapaxes(1, 2) if backwards else values).ravel() for name, values in columns.items()}
         return pd.DataFrame(

@@ -11,7 +11,7 @@ from seqdesk.core.progress import Progress
 from seqdesk.core.query import Query
 from seqdesk.core.result import Notice, Result, Table
 from seqdesk.core.sequences import Grouping, Sequences
-from seqdesk.core.words import counted, listed, p_clause, percent
+from seqdesk.core.words import counted, listed, p_clause, percent, quoted
 from seqdesk.methods.lsa import figures, wording
 from seqdesk.methods.lsa.cells import LABELS, Cells, named, reachable, require_pairs
 from seqdesk.methods.lsa.margins import margins, unit_pairs
@@ -21,6 +21,7 @@ from seqdesk.methods.lsa.shuffling import shuffle_cells, shuffling_seconds
 from seqdesk.stats.actor_tests import WESTFALL_YOUNG, RateComparison, compare_rates
 from seqdesk.stats.actors import Units
 from seqdesk.stats.repeats import Repeats, judge_repeats
+from seqdesk.stats.shuffles import BESAG_CLIFFORD
 
 MOST_PANELS = 6
 MOST_GROUPS_READ = 4
@@ -37,7 +38,8 @@ def run(sequences: Sequences, settings: GroupSettings, progress: Progress) -> Re
     pairs = unit_pairs(sequences, units, settings.lag, settings.max_time_gap, progress.part(0, 0.03, "Counting pairs"))
     require_pairs(pairs.nnz, settings.max_time_gap)
     counts = units.group_sums(pairs).astype(np.int64).reshape(groups, size, size)
-    cells = _group_cells(sequences, grouping, counts, repeats, settings, progress.part(0.03, 0.7))
+    cells, scarce = _group_cells(sequences, grouping, counts, repeats, settings, progress.part(0.03, 0.7))
+    repeats = _scarce_in(scarce) if scarce else repeats
     comparison = compare_rates(
         units,
         pairs.multiply(~cells.impossible[0].ravel()).tocsc(),
@@ -63,7 +65,7 @@ def run(sequences: Sequences, settings: GroupSettings, progress: Progress) -> Re
         methods=f"{wording.counting_methods(sequences, cells.lags, settings.max_time_gap)} Each of "
         f"{counted(groups, 'group')} by “{grouping.attribute}” was analysed separately.{units.methods} {methods}"
         f"{compared or untested}",
-        references=(*references, *[WESTFALL_YOUNG] * bool(compared)),
+        references=(*references, *[BESAG_CLIFFORD] * bool(scarce), *[WESTFALL_YOUNG] * bool(compared)),
         figures=(
             figures.z_heatmap(cells, panels, title="z by group"),
             replace(figures.diagram(cells, panels, settings.avoided), title="Diagrams by group"),
@@ -87,30 +89,42 @@ def _group_cells(
     repeats: Repeats,
     settings: GroupSettings,
     progress: Progress,
-) -> Cells:
+) -> tuple[Cells, list[str]]:
+    """Also returns the groups that lack repeats though the whole log does not, as when only one coder merged them."""
     lags, groups = range(settings.lag, settings.lag + 1), len(grouping.labels)
-    each = [
-        shuffle_cells(
-            sequences.select(grouping.of_session == group),
-            counts[group : group + 1],
-            lags,
-            settings.max_time_gap,
-            repeats,
-            progress.part(group / groups, (group + 1) / groups, "Shuffling the sessions"),
-            shuffles=settings.shuffles,
-            seed=settings.seed * groups + group,
-        )
-        for group in range(groups)
-    ]
-    return Cells(
+    each, scarce = [], []
+    for group, label in enumerate(grouping.labels):
+        own, own_repeats = sequences.select(grouping.of_session == group), repeats
+        stage = progress.part(group / groups, (group + 1) / groups, "Shuffling the sessions")
+        if not repeats.kept and judge_repeats(own, settings.repeats).kept:
+            own_repeats = _scarce_in([label])
+            scarce.append(label)
+        options = {"shuffles": settings.shuffles, "seed": settings.seed * groups + group}
+        each.append(shuffle_cells(own, counts[[group]], lags, settings.max_time_gap, own_repeats, stage, **options))
+    cells = Cells(
         names=sequences.names,
         lags=(settings.lag,) * groups,
         counts=counts,
         structural=repeats.structural,
         repeats_kept=repeats.kept,
         chance={name: np.concatenate([found[name] for found in each]) for name in each[0]},
+        progress=progress,
         alpha=settings.alpha,
     )
+    return cells, scarce
+
+
+def _scarce_in(labels: list[str]) -> Repeats:
+    text = (
+        f"Repeats are scarce in {quoted(labels)}, so other transitions there are compared with shuffles that keep the "
+        "repeats as they are. If repeats were merged in some groups only, that alone makes the groups differ: collapse "
+        "them in all."
+    )
+    methods = (
+        f"In {quoted(labels)}, where repeats were scarce, other transitions were compared with shuffles that kept each "
+        "session’s repeats (Besag & Clifford, 1989)."
+    )
+    return Repeats(scarce=True, kept=True, notices=(Notice("repeats_kept", text),), methods=methods)
 
 
 def _cells_table(cells: Cells, grouping: Grouping, query: Query) -> Table:
@@ -147,7 +161,9 @@ def _differences(cells: Cells, grouping: Grouping, comparison: RateComparison, q
             **{name: getattr(comparison, name)[pair, cell] for name in ("z", "p", "p_adjusted", "significant")},
         }
     )
+    cells.progress.check()
     order = np.lexsort((-abs(frame["z"].fillna(0)), frame["p_adjusted"]))
+    cells.progress.check()
     shown = ("group_a", "group_b", "given", "target", "probability_a", "probability_b", "p_adjusted", "significant")
     return Table(
         name="differences",

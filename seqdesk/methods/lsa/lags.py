@@ -62,6 +62,7 @@ def _result(
         structural=repeats.structural,
         repeats_kept=repeats.kept,
         chance={name: values for name, values in arrays.items() if name != "counts"},
+        progress=progress,
         correction=settings.correction,
         alpha=settings.alpha,
     )
@@ -174,7 +175,7 @@ def _unmet(cells: Cells, settings: LagSettings) -> list[Notice]:
         found.append(Notice("lags_cut", f"No session is long enough for a lag beyond {last}.", "info"))
     if last < settings.shown_lag:
         found.append(Notice("lag_not_counted", f"Lag {last} is drawn, being the longest that was counted.", "info"))
-    for name in {settings.given, settings.target} - {None, *cells.names}:
+    for name in sorted({settings.given, settings.target} - {None, *cells.names}, key=str):
         text = f"There is no code “{name}” in these data, so the lag profile shows the strongest pair instead."
         found.append(Notice("unknown_code", text))
     return found

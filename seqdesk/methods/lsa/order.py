@@ -155,12 +155,15 @@ def _reading(tests: list[OrderTest], adjusted: Floats, alpha: float, scarce: boo
             "A first-order network leaves something out. Patterns of three or more codes, or hidden states, may show "
             "what.",
             last,
-            f"The event before the last {'adds to it' if first else 'does matter'} ({evidence[1]}).{sizes * bool(first)}",
+            f"The event before the last adds to it ({evidence[1]}).{sizes}"
+            if first
+            else f"The event before the last does matter ({evidence[1]}).",
         )
     verdict = (
         "As far as this test can tell, a first-order network suffices."
         if first
-        else f"These sessions cannot be told from random order{apart}, so a network may show only how common the codes are."
+        else f"These sessions cannot be told from random order{apart}, so a network may show only how common the "
+        "codes are."
     )
     return verdict, last, f"There is no evidence that the event before the last adds anything ({evidence[1]})."
 

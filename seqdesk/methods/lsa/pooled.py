@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from seqdesk.core.progress import Progress
 from seqdesk.stats.actors import ratio
 
 Floats = NDArray[np.float64]
@@ -28,11 +29,13 @@ class Fit:
         return max(2 * float((self.observed[seen] * np.log(self.observed[seen] / self.expected[seen])).sum()), 0.0)
 
 
-def fit_table(counts: NDArray[np.int64], structural: bool = False) -> Fit:
+def fit_table(counts: NDArray[np.int64], structural: bool = False, progress: Progress | None = None) -> Fit:
     observed = counts.astype(float)
     if structural:
         np.fill_diagonal(observed, 0)
-    expected, free, df = _quasi_independence(observed) if structural else _independence(observed)
+    expected, free, df = (
+        _quasi_independence(observed, progress or Progress()) if structural else _independence(observed)
+    )
     z = ratio(observed - expected, np.sqrt(expected * free), np.nan)
     if structural:
         np.fill_diagonal(expected, np.nan)
@@ -64,7 +67,7 @@ def _independence(observed: Floats) -> tuple[Floats, Floats, int]:
     return np.outer(rows, columns) / total, np.outer(1 - rows / total, 1 - columns / total), df
 
 
-def _quasi_independence(observed: Floats) -> tuple[Floats, Floats, int]:
+def _quasi_independence(observed: Floats, progress: Progress) -> tuple[Floats, Floats, int]:
     """The same for the cells off the diagonal."""
     expected, free = np.zeros((2, *observed.shape))
     rows, columns = observed.sum(axis=1), observed.sum(axis=0)
@@ -72,8 +75,9 @@ def _quasi_independence(observed: Floats) -> tuple[Floats, Floats, int]:
         return observed.copy(), free, 0
     used = np.ix_(rows > 0, columns > 0)
     possible = ~np.eye(len(observed), dtype=bool)[used]
-    fitted = expected[used] = _match_margins(possible, rows[rows > 0], columns[columns > 0])
+    fitted = expected[used] = _match_margins(possible, rows[rows > 0], columns[columns > 0], progress)
     shares, covariance = _column_effects(fitted)
+    progress.check()
     mixed = shares @ covariance
     of_row = 1 / rows[rows > 0] + (mixed * shares).sum(axis=1)
     unexplained = 1 - fitted * (of_row[:, None] + np.diag(covariance) - 2 * mixed)
@@ -81,10 +85,11 @@ def _quasi_independence(observed: Floats) -> tuple[Floats, Floats, int]:
     return expected, free, int(possible.sum()) - sum(possible.shape) + 1
 
 
-def _match_margins(possible: NDArray[np.bool_], rows: Floats, columns: Floats) -> Floats:
+def _match_margins(possible: NDArray[np.bool_], rows: Floats, columns: Floats, progress: Progress) -> Floats:
     """Iterative proportional fitting. It crawls where one code is in nearly every pair; Newton's steps then finish."""
     fitted = possible.astype(float)
     for sweep in range(200):
+        progress.check()
         fitted *= (rows / fitted.sum(axis=1))[:, None]
         fitted *= columns / fitted.sum(axis=0)
         lacking = rows - fitted.sum(axis=1)

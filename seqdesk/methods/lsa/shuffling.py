@@ -13,7 +13,7 @@ from seqdesk.methods.lsa.pairs import PairCounter
 from seqdesk.stats.actors import ratio
 from seqdesk.stats.chance import ChanceTest, exact_test
 from seqdesk.stats.repeats import Repeats
-from seqdesk.stats.shuffles import Null, NullKind
+from seqdesk.stats.shuffles import KEEPING_NANOSECONDS, Null, NullKind
 
 Found = dict[str, NDArray[Any]]
 
@@ -102,5 +102,5 @@ def _at_observed_pace(test: ChanceTest, code_count: int) -> ChanceTest:
 
 def shuffling_seconds(sequences: Sequences, lags: int, within: float | None, shuffles: int) -> float:
     """A rough guess, from timings on one core."""
-    nanoseconds = 8 + lags * min(4 + sequences.code_count / 5, 40)
+    nanoseconds = 4 + lags * min(2 + sequences.code_count / 40, 10) + KEEPING_NANOSECONDS * sequences.repeats_collapsed
     return sequences.event_count * shuffles * nanoseconds * 1e-9 * (1 if within is None else 2)

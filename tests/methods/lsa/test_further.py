@@ -12,6 +12,7 @@ from benchmarks import logs
 from benchmarks.lsa_calibration import EQUAL_GROUPS, group_differences, rejected_orders
 from seqdesk.core.errors import UserError
 from seqdesk.core.matching import find_occurrences
+from seqdesk.methods.lsa import likelihood
 from seqdesk.methods.lsa.actors import variable_stems
 from tests.methods.lsa.running import cells, log_of, run
 from tests.reference import dataset, expected
@@ -109,6 +110,39 @@ def test_the_order_reading_gives_a_verdict():
     assert "leaves something out" in run("lsa-order", logs.markov_log(1, order=2)).reading[0]
     assert run("lsa-order", log_of(*["AB", "BC"] * 20)).has_notice("too_little_data")
     assert run("lsa-order", logs.markov_log(1), shuffles=19).has_notice("too_few_shuffles")
+
+
+def test_order_is_judged_apart_from_scarce_repeats():
+    result = run("lsa-order", logs.collapsed(logs.random_log(1), 0.3), shuffles=99)
+    assert "cannot be told from random order, apart from the scarcity of repeats" in result.reading[0]
+
+
+@pytest.mark.parametrize("log", [logs.markov_log(1, order=2), logs.markov_log(2), logs.random_log(3)])
+def test_stopping_when_clear_keeps_the_verdict(log, monkeypatch):
+    whole = run("lsa-order", log)
+    monkeypatch.setattr(likelihood, "FIRST_STAGE_EVENTS", 0)
+    early, asked = run("lsa-order", log), run("lsa-order", log, stop_early=False)
+    assert early.table("order").frame["significant"].equals(whole.table("order").frame["significant"])
+    assert "stopped after 99 shuffles" in early.methods
+    assert early.has_notice("stopped_early") == whole.table("order").frame["significant"].any()
+    pd.testing.assert_frame_equal(asked.table("order").frame, whole.table("order").frame)
+
+
+def test_a_close_call_gets_every_shuffle(monkeypatch):
+    log = logs.planted(logs.random_log(1), (0, 1), 60)
+    whole = run("lsa-order", log).table("order").frame
+    monkeypatch.setattr(likelihood, "FIRST_STAGE_EVENTS", 0)
+    assert run("lsa-order", log).table("order").frame["p"][0] == whole["p"][0] < 0.2
+
+
+def test_repeats_merged_in_one_group_only_lift_nothing_there():
+    merged = logs.collapsed(logs.random_log(1, 50))
+    sessions = [merged.session(number) for number in range(50)]
+    sessions += [[code for code in session for _ in range(2)] for session in sessions]
+    result = run("lsa-compare", log_of(*sessions, attributes={"coder": ["x"] * 50 + ["y"] * 50}))
+    found = result.table("cells").frame.query("group == 'x'")
+    assert found["significant"].tolist() == (found["given"] == found["target"]).tolist()
+    assert result.has_notice("repeats_kept")
 
 
 def test_steps_are_the_cells_of_the_whole_analysis():

@@ -74,6 +74,24 @@ def test_repeats_are_impossible_at_lag_1_only():
     assert not found["significant"].any()
 
 
+@pytest.mark.parametrize("slips", [0.2, 0.6])
+def test_missing_repeats_are_found_as_such_and_lift_nothing_else(slips):
+    log = logs.collapsed(logs.planted(logs.random_log(1, 300), (0, 1), 240), slips)
+    found, plain = cells(log, max_lag=1).loc[1], cells(log, max_lag=1, repeats="free").loc[1]
+    repeats = [(name, name) for name in log.names]
+    assert found.loc[("A", "B"), "direction"] == "above"
+    assert (found["direction"] == "above").sum() <= 2 < (plain["direction"] == "above").sum()
+    assert (found.loc[repeats, "direction"] == "below").all()
+    pd.testing.assert_frame_equal(found.loc[repeats, ["null_mean", "p"]], plain.loc[repeats, ["null_mean", "p"]])
+    pd.testing.assert_series_equal(found["z"], plain["z"])
+
+
+def test_a_result_of_plain_shuffles_is_not_revised_into_one_that_kept_repeats():
+    log = logs.collapsed(logs.random_log(1), 0.2)
+    revised = LAGS.execute(log, LAGS.settings(), revising=run("lsa", log, repeats="free"))
+    pd.testing.assert_frame_equal(revised.table("cells").frame, run("lsa", log).table("cells").frame)
+
+
 def test_the_published_criterion_is_z_alone_and_says_so():
     result = run("lsa", logs.random_log(1, mix=2), criterion="z")
     frame = result.table("cells").frame
