@@ -118,6 +118,7 @@ NOTHING_TO_FIND = (
     Study("Collapsed repeats, 20% slips", lambda seed: logs.collapsed(logs.random_log(seed, 60, mix=2), 0.2, seed)),
     Study("Collapsed repeats, 60% slips", lambda seed: logs.collapsed(logs.random_log(seed, 60, mix=2), 0.6, seed)),
     Study("One session of 2,000 events", lambda seed: logs.random_log(seed, 1, 2000)),
+    Study("12 x 8,000 events, 100 codes: a count is added", lambda seed: logs.random_log(seed, 12, 8000, 100)),
     Study("Time limit, bursts", bursty, QUICK),
     Study("Time limit, codes with own durations", lasting, QUICK),
     Study("Time limit, bursts and own durations", bursty_and_lasting, QUICK),

@@ -1,7 +1,7 @@
 """Sequential pattern mining, with time-aware permutation tests."""
 
 from seqdesk.core.analysis import Analysis, Lens
-from seqdesk.methods.spm.actors import compare_groups, relate_outcome, tabulate_actors
+from seqdesk.methods.spm.actors import compare_groups, estimate_permuted_seconds, relate_outcome, tabulate_actors
 from seqdesk.methods.spm.patterns import estimate_seconds, find_patterns
 from seqdesk.methods.spm.settings import (
     ActorTableSettings,
@@ -38,6 +38,7 @@ LENS = Lens(
             question="Which patterns differ between groups?",
             settings=GroupSettings,
             run=compare_groups,
+            estimate=estimate_permuted_seconds,
         ),
         Analysis(
             name="spm-outcome",
@@ -45,6 +46,7 @@ LENS = Lens(
             question="Which patterns go with an outcome, such as a grade?",
             settings=OutcomeSettings,
             run=relate_outcome,
+            estimate=estimate_permuted_seconds,
         ),
         Analysis(
             name="spm-actors",

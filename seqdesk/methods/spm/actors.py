@@ -12,6 +12,7 @@ from seqdesk.core.progress import Progress
 from seqdesk.core.result import Result, Table
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import counted, listed, p_clause
+from seqdesk.methods.spm.frequent import NARROWED_PATTERNS
 from seqdesk.methods.spm.presenting import DRAWN_PATTERNS, pattern_bars
 from seqdesk.methods.spm.rates import POSITIONS_METHODS, PatternRates
 from seqdesk.methods.spm.settings import ActorTableSettings, GroupSettings, OutcomeSettings
@@ -98,6 +99,13 @@ def relate_outcome(sequences: Sequences, settings: OutcomeSettings, progress: Pr
         figures=pattern_bars("outcome_rates", "Rates by outcome", caption, shown, table, series, _RATE_LABEL),
         tables=(table, rates.actor_table(sequences, outcome=outcome)),
     )
+
+
+def estimate_permuted_seconds(sequences: Sequences, settings: GroupSettings | OutcomeSettings) -> float:
+    """A permutation visits each pattern that an actor has, which is usually about one for each event."""
+    counting = 4e-7 * sequences.event_count * settings.max_gap
+    entries = min(sequences.event_count, NARROWED_PATTERNS * sequences.actor_count) * settings.max_gap
+    return counting + 2e-10 * entries * settings.iterations * min(settings.max_gap, 2)
 
 
 def _options(rates: PatternRates, settings: GroupSettings | OutcomeSettings) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from seqdesk.core.kernel import kernel
 from seqdesk.core.matching import Limits
-from seqdesk.methods.spm.trie import INNER, LENGTH, PATTERN, SUFFIX, Ints
+from seqdesk.methods.spm.trie import INNER, LENGTH, ONWARD, PATTERN, SUFFIX, Ints, follow
 
 Indices = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -22,20 +22,20 @@ def count_adjacent(
 ) -> int:
     """Every occurrence counts. A visit of the automaton to a node is an instance of all that the node ends with."""
     visits, seen = np.zeros(len(nodes), np.int32), np.empty(len(nodes) + 1, np.int32)
-    longest, used = nodes[:, LENGTH].max(), hit_offsets[0]
+    onward, longest, used = nodes[:, ONWARD].copy(), nodes[:, LENGTH].max(), hit_offsets[0]
     for session in range(len(offsets) - 1):
         events, seen_count = codes[offsets[session] : offsets[session + 1]], 0
         if used + longest * min(len(events), len(nodes)) > len(hits):
             return session
         if len(events) > len(nodes) + 8 * longest:
-            _visit_in_quarters(events, steps, longest, visits)
+            _visit_in_quarters(events, steps, onward, longest, visits)
             for node in range(len(nodes)):
                 seen[uint64(seen_count)] = node
                 seen_count += visits[node] > 0
         else:
             reached = uint64(0)
             for code in events:
-                reached = uint64(steps[reached, uint64(code)])
+                reached = follow(steps, onward, reached, code)
                 seen[uint64(seen_count)] = reached
                 seen_count += visits[reached] == 0
                 visits[reached] += 1
@@ -51,7 +51,7 @@ def count_adjacent(
 
 
 @kernel
-def _visit_in_quarters(events: Ints, steps: Ints, longest: int, visits: Ints) -> None:
+def _visit_in_quarters(events: Ints, steps: Ints, onward: Ints, longest: int, visits: Ints) -> None:
     """Each step waits for the last one's load, so four walks at once take hardly longer than one.
 
     The automaton remembers at most `longest` codes, so a walk can start that far before its quarter.
@@ -59,20 +59,20 @@ def _visit_in_quarters(events: Ints, steps: Ints, longest: int, visits: Ints) ->
     quarter = len(events) // 4
     a = b = c = d = uint64(0)
     for event in range(quarter - longest, quarter):
-        b = uint64(steps[b, events[event]])
-        c = uint64(steps[c, events[event + quarter]])
-        d = uint64(steps[d, events[event + 2 * quarter]])
+        b = follow(steps, onward, b, events[event])
+        c = follow(steps, onward, c, events[event + quarter])
+        d = follow(steps, onward, d, events[event + 2 * quarter])
     for event in range(quarter):
-        a = uint64(steps[a, uint64(events[uint64(event)])])
-        b = uint64(steps[b, uint64(events[uint64(event + quarter)])])
-        c = uint64(steps[c, uint64(events[uint64(event + 2 * quarter)])])
-        d = uint64(steps[d, uint64(events[uint64(event + 3 * quarter)])])
+        a = follow(steps, onward, a, events[uint64(event)])
+        b = follow(steps, onward, b, events[uint64(event + quarter)])
+        c = follow(steps, onward, c, events[uint64(event + 2 * quarter)])
+        d = follow(steps, onward, d, events[uint64(event + 3 * quarter)])
         visits[a] += 1
         visits[b] += 1
         visits[c] += 1
         visits[d] += 1
     for event in range(4 * quarter, len(events)):
-        d = uint64(steps[d, events[event]])
+        d = follow(steps, onward, d, events[event])
         visits[d] += 1
 
 

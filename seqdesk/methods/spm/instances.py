@@ -72,15 +72,16 @@ def pattern_chunks(count: int, cells_each: int, progress: Progress) -> Iterator[
 
 
 def count_in_blocks(
-    sequences: Sequences, rows: Rows, limits: Limits, reduce: Callable[[Hits], Outcome], progress: Progress
+    sequences: Sequences, rows: Rows, limits: Limits, reduce: Callable[[Hits, slice], Outcome], progress: Progress
 ) -> Iterator[Outcome]:
-    """The hits in the real sessions, a block of sessions at a time, each reduced on its own thread."""
+    """The hits in the real sessions, a block at a time. `reduce` gets them and their sessions, on its thread."""
     counter = InstanceCounter(rows, sequences.code_count, limits, progress)
     times = limits.times(sequences)
 
     def count(block: tuple[int, int]) -> Outcome:
         hits = counter(Draws(sequences.codes, times, sequences.offsets[block[0] : block[1] + 1]))
-        return reduce(Hits(hits.offsets, hits.statistics[: hits.offsets[-1]], hits.amounts[: hits.offsets[-1]]))
+        used = hits.offsets[-1]
+        return reduce(Hits(hits.offsets, hits.statistics[:used], hits.amounts[:used]), slice(*block))
 
     return map_blocks(count, session_blocks(sequences.offsets, 65_536 if limits.max_gap == 1 else 8_192), progress)
 
@@ -88,7 +89,7 @@ def count_in_blocks(
 def instance_totals(sequences: Sequences, rows: Rows, limits: Limits, progress: Progress) -> Indices:
     """Each pattern's instance values, summed over the sessions."""
 
-    def add_up(hits: Hits) -> Indices:
+    def add_up(hits: Hits, _: slice) -> Indices:
         return np.bincount(hits.statistics, hits.amounts if len(hits.amounts) else None).astype(np.int64)
 
     totals = np.zeros(len(rows), np.int64)

@@ -9,7 +9,7 @@ from numpy import int16, uint64
 from numpy.typing import NDArray
 
 from seqdesk.core.kernel import kernel
-from seqdesk.methods.spm.trie import CODE, LENGTH, PAST, SUFFIX, Ints
+from seqdesk.methods.spm.trie import CODE, LENGTH, ONWARD, PAST, SUFFIX, Ints, follow
 from seqdesk.stats.lanes import Lanes, close_lanes
 
 Flags = NDArray[np.bool_]
@@ -51,10 +51,10 @@ def tally_sessions(
 @kernel
 def _fill_adjacent(draws: Ints, steps: Ints, nodes: Ints, by_length: Indices, values: Lanes, touched: Flags) -> None:
     """Count the automaton's visits to each node, and pass them on to the nodes with which it ends."""
-    reached = np.zeros(len(draws), np.uint32)
+    reached, onward = np.zeros(len(draws), np.uint64), nodes[:, ONWARD]
     for position in range(draws.shape[1]):
         for lane in range(len(draws)):
-            node = reached[lane] = np.uint32(steps[reached[lane], np.uint32(draws[lane, position])])
+            node = reached[lane] = follow(steps, onward, reached[lane], draws[lane, position])
             values[node, lane] += 1
             touched[node] = True
     for place in range(len(by_length) - 1, 0, -1):

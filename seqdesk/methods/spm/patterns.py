@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from seqdesk.core.counting import code_totals
+from seqdesk.core.matching import Limits
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Result, Table
 from seqdesk.core.sequences import Sequences
@@ -17,10 +18,20 @@ from seqdesk.methods.spm.frequent import Frequent, frequent_patterns
 from seqdesk.methods.spm.instances import instance_totals
 from seqdesk.methods.spm.redundancy import absorbing_patterns
 from seqdesk.methods.spm.screening import screening
-from seqdesk.methods.spm.settings import PatternSettings
-from seqdesk.methods.spm.significance import SHUFFLE_NAMES, Family, Floats, Tester, Verdicts, null_kinds
+from seqdesk.methods.spm.settings import PatternSettings, query_of
+from seqdesk.methods.spm.significance import (
+    PUBLISHED_SHUFFLES,
+    SHUFFLE_NAMES,
+    Family,
+    Floats,
+    Tester,
+    Verdicts,
+    null_kinds,
+)
+from seqdesk.methods.spm.statistics import longest_side_by_side
 from seqdesk.methods.spm.tree import Indices, Rows
 from seqdesk.methods.spm.wording import ZAKI, ZHANG
+from seqdesk.stats.chance import DEFAULT_SHUFFLES
 from seqdesk.stats.multiple import BENJAMINI_YEKUTIELI, benjamini_yekutieli
 
 MOST_TESTED = 200_000
@@ -65,8 +76,13 @@ def find_patterns(sequences: Sequences, settings: PatternSettings, progress: Pro
 
 def estimate_seconds(sequences: Sequences, settings: PatternSettings) -> float:
     """How many patterns there will be is unknown beforehand, so this takes a usual number for the gap."""
-    each = 4e-8 if settings.max_gap == 1 else 5e-8 * min(settings.max_gap or 10, 10)
-    shuffles = settings.permutations or (200 if settings.procedure == "exact" else 1000)
+    limits, exact = Limits.of(query_of(settings)), settings.procedure == "exact"
+    each = 5e-8 * min(limits.max_gap, 10)
+    if exact and sequences.lengths.max() <= longest_side_by_side(limits):
+        each /= 5
+    elif limits.max_gap == 1 and not limits.timed:
+        each /= 4
+    shuffles = settings.permutations or (DEFAULT_SHUFFLES if exact else PUBLISHED_SHUFFLES)
     rounds = shuffles * len(null_kinds(settings)) * (1 + settings.redundancy)
     return sequences.event_count * each * (4 + rounds)
 

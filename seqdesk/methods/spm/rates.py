@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -112,20 +113,30 @@ class PatternRates:
 
 
 def _instances(sequences: Sequences, rows: Rows, frequent: Frequent, units: Units, progress: Progress) -> csc_array:
-    from scipy.sparse import csc_array, csr_array, hstack, vstack
+    from scipy.sparse import csc_array, hstack, vstack
 
     parts = [csc_array((len(units), 0))]
     for chunk, stage in pattern_chunks(len(rows), rows.shape[1] * sequences.code_count, progress):
-
-        def by_session(hits: Hits, patterns: int = len(rows[chunk])) -> csr_array:
-            amounts = hits.amounts if len(hits.amounts) else np.ones(len(hits.statistics), np.int32)
-            matrix = csr_array((amounts, hits.statistics, hits.offsets), (len(hits.offsets) - 1, patterns))
-            matrix.sum_duplicates()
-            return matrix.copy()  # lets go of the much larger buffers
-
-        blocks = list(count_in_blocks(sequences, rows[chunk], frequent.limits, by_session, stage))
-        parts.append(units.sums(vstack(blocks, format="csr")).tocsc())
+        add_up = partial(_by_stretch, units, len(rows[chunk]))
+        owners, blocks = zip(*count_in_blocks(sequences, rows[chunk], frequent.limits, add_up, stage), strict=True)
+        stretches = vstack(blocks, format="csr")
+        progress.check()
+        by_unit = replace(units, of_session=np.concatenate(owners)).sums(stretches)
+        progress.check()
+        parts.append(by_unit.tocsc())
     return hstack(parts, format="csc")
+
+
+def _by_stretch(units: Units, patterns: int, hits: Hits, sessions: slice) -> tuple[Indices, csr_array]:
+    """For each stretch of neighbouring sessions of one unit: that unit, and its instances of each pattern."""
+    from scipy.sparse import csr_array
+
+    owners = units.of_session[sessions]
+    firsts = np.flatnonzero(np.diff(owners, prepend=-2))
+    amounts = hits.amounts if len(hits.amounts) else np.ones(len(hits.statistics), np.int32)
+    matrix = csr_array((amounts, hits.statistics, hits.offsets[np.append(firsts, -1)]), (len(firsts), patterns))
+    matrix.sum_duplicates()
+    return owners[firsts], matrix.copy()  # lets go of the much larger buffers
 
 
 def _positions(sequences: Sequences, longest: int, limits: Limits, stride: int, progress: Progress) -> Floats:

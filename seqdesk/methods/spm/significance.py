@@ -18,7 +18,7 @@ from seqdesk.methods.spm.settings import NULL_NAMES, PatternSettings, TypedSetti
 from seqdesk.methods.spm.statistics import Statistics
 from seqdesk.methods.spm.tree import Indices, Rows
 from seqdesk.methods.spm.wording import ZHANG
-from seqdesk.stats.chance import DEFAULT_SHUFFLES, MARGIN, ChanceTest, exact_test, whole_log_test
+from seqdesk.stats.chance import DEFAULT_SHUFFLES, MARGIN, ChanceTest, Counter, exact_test, whole_log_test
 from seqdesk.stats.multiple import benjamini_yekutieli, harmonic
 from seqdesk.stats.repeats import Repeats, judge_repeats
 from seqdesk.stats.shuffles import BESAG_CLIFFORD, KANDEL, Null, NullKind
@@ -143,9 +143,11 @@ class Tester:
         for place, kind in enumerate(self.kinds):
             stage = progress.part(place / len(self.kinds), (place + 1) / len(self.kinds))
             null = Null("fixed-time" if kind == "paced" else kind, self.repeats.kept, self.limits.timed)
-            asked = (self.sequences, statistics.count, len(statistics), null, stage)
+            sequences = self.sequences
+            count: Counter = statistics.count
             if self.paces and kind == "paced":
-                asked = (self.paces.sequences, self.paces.timing(statistics.count), len(statistics), null, stage)
+                sequences, count = self.paces.sequences, self.paces.timing(count)
+            asked = (sequences, count, len(statistics), null, stage)
             if self.exact:
                 tests.append(
                     exact_test(*asked, seed=self.seed, shuffles=self.shuffles, needed=needed, tally=statistics)

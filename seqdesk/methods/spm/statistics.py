@@ -20,6 +20,13 @@ from seqdesk.stats.shuffles import Draws
 MOST_LANES, LONGEST_ADJACENT, LONGEST_UNLIMITED = 1024, 4000, 250
 
 
+def longest_side_by_side(limits: Limits) -> int:
+    """The longest session whose rounds can be counted in lanes; 0 for limits that lanes do not serve."""
+    if limits.unlimited:
+        return LONGEST_UNLIMITED
+    return LONGEST_ADJACENT if limits.max_gap == 1 and not limits.timed else 0
+
+
 class Statistics:
     """`count` is a stats.chance.Counter. The object is a Tally too, which is far quicker where it `takes` the job."""
 
@@ -28,7 +35,7 @@ class Statistics:
     ) -> None:
         """A statistic for each of these distinct patterns or, for each of `pairs`, the first's less the second's."""
         self._counter, self._progress = InstanceCounter(rows, code_count, limits, progress), progress
-        self._longest = LONGEST_ADJACENT if self._counter.adjacent else LONGEST_UNLIMITED * limits.unlimited
+        self._longest = longest_side_by_side(limits)
         ends, self._by_length = self._counter.trie.ends(), self._counter.trie.by_length()
         self._terms = np.column_stack([ends, np.zeros_like(ends)]) if pairs is None else ends[pairs]
         self._uses = None if pairs is None else _uses(pairs)

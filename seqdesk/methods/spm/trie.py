@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint32, uint64
 from numpy.typing import NDArray
 
 from seqdesk.core.kernel import kernel
@@ -17,6 +18,7 @@ LENGTH, PARENT, CODE = 2, 3, 4
 INNER = 5  # 1 if it has children
 PAST = 6  # the first node after its descendants
 SUFFIX = 7  # the longest other node with which it ends; set by `make_automaton`
+ONWARD = 8  # likewise: the row of `children` to go on from. Leaves borrow their suffix's, which spares the cache
 
 
 class Trie(NamedTuple):
@@ -27,14 +29,14 @@ class Trie(NamedTuple):
 
     @classmethod
     def of(cls, rows: Rows, code_count: int) -> "Trie":
-        children, nodes = np.zeros((rows.size + 1, code_count), np.int32), np.zeros((rows.size + 1, 8), np.int32)
+        children, nodes = np.zeros((rows.size + 1, code_count), np.int32), np.zeros((rows.size + 1, 9), np.int32)
         count = _build(rows, np.lexsort(rows.T[::-1]), children, nodes)
         return cls(children[:count], nodes[:count])
 
     def make_automaton(self) -> None:
         """Turn, in place, into the automaton of Aho and Corasick (1975).
 
-        `children` then leads to the longest node with which the codes read so far end.
+        `children[nodes[node, ONWARD], code]` is then the longest node with which the codes read so far end.
         """
         _link_suffixes(self.by_length(), *self)
 
@@ -72,9 +74,17 @@ def _build(rows: Rows, order: NDArray[np.int64], children: Ints, nodes: Ints) ->
 @kernel
 def _link_suffixes(by_length: NDArray[np.int64], children: Ints, nodes: Ints) -> None:
     for node in by_length[1:]:
-        for code in range(children.shape[1]):
-            child, fallback = children[node, code], children[nodes[node, SUFFIX], code]
+        behind = nodes[nodes[node, SUFFIX], ONWARD]
+        nodes[node, ONWARD] = node if nodes[node, INNER] else behind
+        for code in range(children.shape[1] * nodes[node, INNER]):
+            child, fallback = children[node, code], children[behind, code]
             if child:
                 nodes[child, SUFFIX] = fallback
             else:
                 children[node, code] = fallback
+
+
+@kernel
+def follow(children: Ints, onward: Ints, node: uint64, code: int) -> uint64:
+    """Where the automaton goes from `node`. `onward` is the column of that name."""
+    return uint64(children[uint32(onward[node]), uint32(code)])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from seqdesk.core.errors import UserError
-from seqdesk.core.matching import find_occurrences
+from seqdesk.core.matching import Limits, find_occurrences
 from seqdesk.core.progress import Progress
 from seqdesk.core.query import read_pattern
 from seqdesk.core.result import Result
@@ -66,8 +66,8 @@ def judge_pattern(sequences: Sequences, settings: TypedSettings, progress: Progr
 
 
 def estimate_typed_seconds(sequences: Sequences, settings: TypedSettings) -> float:
-    nulls = len(null_kinds(settings))
-    return 2e-8 * sequences.event_count * (settings.permutations or DEFAULT_SHUFFLES) * nulls
+    each = 7e-9 if settings.max_gap == 1 and not Limits.of(query_of(settings)).timed else 2e-8
+    return each * sequences.event_count * (settings.permutations or DEFAULT_SHUFFLES) * len(null_kinds(settings))
 
 
 def _refuse_untestable(rows: Rows, tester: Tester) -> None:
