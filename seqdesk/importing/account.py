@@ -10,7 +10,7 @@ from seqdesk.core.result import Notice
 from seqdesk.core.words import counted
 from seqdesk.importing.imported import SHOWN_LEFT_OUT, LeftOut, Option, Question
 from seqdesk.importing.recipe import Recipe
-from seqdesk.importing.table import Mask, Table
+from seqdesk.importing.table import Mask, Table, name_key
 
 
 class Account:
@@ -31,6 +31,12 @@ class Account:
             self.left_out.append(LeftOut(name, reason, self.table.numbers[rows], cells))
             were = "was" if len(rows) == 1 else "were"
             self.tell(f"left-out-{name}", f"{counted(len(rows), 'row')} {were} left out: {reason}.")
+
+    def forget_all_but_kept_columns(self) -> None:
+        """Once no more rows can be left out, the text of the others only takes memory."""
+        recipe = self.recipe
+        names = (*(recipe.group or ()), *(recipe.attributes or ()), *(recipe.event_columns or ()))
+        self.table = self.table.only(frozenset(map(name_key, names)))
 
     def tell(self, name: str, text: str, level: Literal["info", "warning"] = "warning") -> None:
         """Notices are stored in the project, so they may name columns and codes but no other cell."""

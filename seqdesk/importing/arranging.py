@@ -104,7 +104,7 @@ def arranged(
 ) -> tuple[Runs, Times | None, bool]:
     """The `placed` rows in the order of their events, their times, and whether the order of equal times was turned."""
     recipe, parts = account.recipe, account.table.parts
-    runs = Runs.of(owners.key, placed)
+    runs = Runs.of(owners.key, placed, progress.part(0, 0.1))
     times = None
     if recipe.time:
         times = read_times(recipe.time, runs, placed, account, profile.date_order, progress.part(0.1, 0.6))

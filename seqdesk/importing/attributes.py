@@ -57,11 +57,14 @@ def session_attributes(
 
 def _first_values(values: Labels, offsets: NDArray[np.int64]) -> tuple[Labels, int]:
     """Each session's first value, and the number of sessions that have another too."""
-    filled = np.append(np.flatnonzero(values.index >= 0), len(values.index))
-    place = filled[np.searchsorted(filled, offsets[:-1])]
-    first = np.where(place < offsets[1:], values.index.take(place, mode="clip"), -1).astype(np.int32)
-    differs = (values.index >= 0) & (values.index != np.repeat(first, np.diff(offsets)))
-    return Labels(first, values.names), int(np.logical_or.reduceat(differs, offsets[:-1]).sum())
+    first = values.index[offsets[:-1]]
+    if (first < 0).any():
+        filled = np.append(np.flatnonzero(values.index >= 0), len(values.index))
+        place = filled[np.searchsorted(filled, offsets[:-1])]
+        first = np.where(place < offsets[1:], values.index.take(place, mode="clip"), -1).astype(np.int32)
+    # Read without their sign, missing values are the highest and so never the lowest.
+    lowest = np.minimum.reduceat(values.index.view(np.uint32), offsets[:-1]).view(np.int32)
+    return Labels(first, values.names), np.count_nonzero(lowest != np.maximum.reduceat(values.index, offsets[:-1]))
 
 
 def _describes(name: str, column: pd.Series, actors: int) -> bool:

@@ -20,7 +20,7 @@ from seqdesk.importing.layouts import Cells, check_code_count, read_cells
 from seqdesk.importing.ordering import Runs, offsets_of
 from seqdesk.importing.profiles import Profile
 from seqdesk.importing.recipe import Recipe
-from seqdesk.importing.table import TEXT, Column, Fault, Mask, find_name
+from seqdesk.importing.table import TEXT, Column, Fault, Mask, find_name, picked
 from seqdesk.importing.times import Times
 
 UNCODED, MISSING = "(uncoded)", "(missing)"
@@ -51,11 +51,12 @@ def build(given: Recipe, profile: Profile, account: Account, progress: Progress)
     _check_something_left(account)
     runs, times, found_backwards = arranged(owners, placed, account, profile, progress.part(0.3, 0.75))
     _check_something_left(account)
+    account.forget_all_but_kept_columns()
     runs = _in_listing_order(runs, owners, times)
     progress(0.8)
     events = _events(runs, cells, account, progress)
     progress(0.9)
-    seconds = times.seconds[events.rows] if times else None
+    seconds = picked(times.seconds, events.rows) if times else None
     _account_for_ties(events, seconds, found_backwards, account)
     _warn_of_slips(events, seconds, account)
     codes, names = _named_codes(events.codes, account)
@@ -70,7 +71,7 @@ def build(given: Recipe, profile: Profile, account: Account, progress: Progress)
         attributes=attributes,
         times=seconds,
         dated=bool(times and times.dated),
-        source_rows=account.table.numbers[events.rows],
+        source_rows=picked(account.table.numbers, events.rows),
         event_columns=event_columns(events.rows, account, progress),
         group=group,
     )
@@ -143,10 +144,12 @@ def _in_listing_order(runs: Runs, owners: Owners, times: Times | None) -> Runs:
         keys = [times.seconds[first] if times and times.dated else first]
         keys += [in_natural_order(owners.actor.take(first)).index] if owners.actor else []
     order = np.lexsort(keys)
+    if (order[1:] > order[:-1]).all():
+        return runs
     sizes = np.diff(runs.offsets)[order]
     places = np.repeat((runs.offsets[order] - np.cumsum(sizes) + sizes).astype(np.int32), sizes)
     places += np.arange(len(places), dtype=np.int32)
-    return Runs(runs.rows[places], np.repeat(np.arange(len(order), dtype=np.int32), sizes))
+    return Runs(picked(runs.rows, places), np.repeat(np.arange(len(order), dtype=np.int32), sizes))
 
 
 def _events(runs: Runs, cells: Cells, account: Account, progress: Progress) -> _Events:
@@ -182,7 +185,7 @@ def _cut_where_group_changes(runs: Runs, account: Account, progress: Progress) -
     """A session belongs to one group."""
     if not account.recipe.group:
         return runs.sessions
-    index = values_of(account.recipe.group[0], account, progress).index[runs.rows]
+    index = values_of(account.recipe.group[0], account, progress).take(runs.rows).index
     index = filled_down(index, index < 0, runs.sessions)
     changes = runs.continues & (index[1:] != index[:-1]) & (index[:-1] >= 0)
     if changes.any():

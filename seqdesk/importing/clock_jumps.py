@@ -10,7 +10,7 @@ from seqdesk.core.words import counted, quoted
 from seqdesk.importing.account import Account
 from seqdesk.importing.labels import NOTHING, labels_of
 from seqdesk.importing.ordering import Runs
-from seqdesk.importing.table import Mask
+from seqdesk.importing.table import Mask, picked
 from seqdesk.importing.times import DAY, HOUR, Floats, Times
 from seqdesk.importing.vocabulary import IDS, affinity
 
@@ -103,7 +103,7 @@ def through_repeated_hour(times: Times, runs: Runs, account: Account) -> Times:
     opening = runs.opening()
     if opening.rises_and_falls(times.seconds[opening.rows])[1] > 0.2 * len(opening.rows):
         return times  # the order of these rows says nothing
-    seconds = times.seconds[runs.rows]
+    seconds = picked(times.seconds, runs.rows)
     falls = np.flatnonzero((seconds[1:] < seconds[:-1]) & runs.continues)
     put_back = _in_repeated_hour(seconds[falls], seconds[falls + 1])
     sessions = np.setdiff1d(runs.sessions[falls[put_back]], runs.sessions[falls[~put_back]])

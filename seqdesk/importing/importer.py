@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from seqdesk.core.errors import UserError
 from seqdesk.core.progress import Progress
@@ -42,17 +43,16 @@ def import_files(paths: Sequence[Path | Pasted], recipe: Recipe, progress: Progr
         guessed = guess(head, recipe, profile, progress)
     except UserError as error:
         raise MappingError(str(error), raw, recipe.changed(**_file_facts(head)), ()) from None
-    table = head
-    if not (preview or head.complete):
+    if preview or head.complete:
+        account = Account(head, guessed.recipe)
+    else:
         _check_answered(guessed, raw)
-        table = _read_whole(paths, recipe, guessed, profile, progress.part(0.03, 0.7))
-        guessed = _guessed_again(table, head, recipe, guessed, profile, progress)
+        account, guessed = _from_all_rows(paths, head, recipe, guessed, profile, progress.part(0.03, 0.7))
     _check_answered(guessed, raw)
     used = guessed.recipe
-    account = Account(table, used)
     try:
         if used.layout == "wide_columns":
-            long = columns_as_rows(table, used.code or (), progress)
+            long = columns_as_rows(account.table, used.code or (), progress)
             account = Account(long, used.changed(layout="long", session=(SESSION,), code=(CODE,)))
         sequences = build(recipe, profile, account, progress.part(0.7, 1, "Building sessions"))
     except UserError as error:
@@ -69,7 +69,7 @@ def import_files(paths: Sequence[Path | Pasted], recipe: Recipe, progress: Progr
         questions=(*guessed.questions, *account.questions),
         rows_read=len(account.table),
         left_out=tuple(account.left_out),
-        complete=table.complete,
+        complete=account.table.complete,
     )
 
 
@@ -92,6 +92,18 @@ def _check_answered(guessed: Guess, raw: RawTable) -> None:
     for question in guessed.questions:
         if question.chosen is None:
             raise MappingError(question.text, raw, guessed.recipe, guessed.questions)
+
+
+def _from_all_rows(
+    paths: Sequence[Path | Pasted], head: Table, given: Recipe, first: Guess, profile: Profile, progress: Progress
+) -> tuple[Account, Guess]:
+    table = _read_whole(paths, given, first, profile, progress.part(0, 0.95))
+    # An id is listed again in each piece of the file, and in a log sorted by time that is most of its size.
+    ids = {name: table.columns[name].distinct() for name in first.recipe.owners() if name in table.columns}
+    table = replace(table, columns={**table.columns, **ids})
+    pa.default_memory_pool().release_unused()
+    guessed = _guessed_again(table, head, given, first, profile, progress)
+    return Account(table, guessed.recipe), guessed
 
 
 def _read_whole(

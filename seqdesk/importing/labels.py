@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from seqdesk.core.categories import categorical
 from seqdesk.core.progress import Progress
-from seqdesk.importing.table import TEXT, Column, Rows, flags, in_pieces
+from seqdesk.importing.table import BLOCK_ROWS, TEXT, Column, Rows, flags, in_pieces, picked, row_blocks
 
 # Words that programs write for a missing value. "None" is not among them: it is a code in many schemes.
 # Na and Nan, so written, are people's names.
@@ -31,13 +31,15 @@ class Labels:
     names: pa.Array  # each once
 
     def take(self, rows: Rows) -> "Labels":
-        return Labels(self.index[rows], self.names)
+        return Labels(picked(self.index, rows), self.names)
 
     def counts(self) -> NDArray[np.int64]:
-        return np.bincount(self.index + 1, minlength=len(self.names) + 1)[1:]
+        size = len(self.names) + 1
+        blocks = row_blocks(len(self.index) or 1, max(BLOCK_ROWS, size))
+        return np.sum([np.bincount(self.index[block] + 1, minlength=size) for block in blocks], axis=0)[1:]
 
     def renumbered(self, new_numbers: NDArray[np.integer], names: pa.Array) -> "Labels":
-        return Labels(np.append(new_numbers, -1).astype(np.int32)[self.index], names)
+        return Labels(picked(np.append(new_numbers, -1).astype(np.int32), self.index), names)
 
     def keeping(self, keep: NDArray[np.bool_]) -> "Labels":
         """With the other names missing."""
@@ -123,8 +125,12 @@ def in_natural_order(labels: Labels) -> Labels:
 
 def joined(parts: Sequence[Labels]) -> Labels:
     """One label for each combination; missing where any part is."""
-    whole = parts[0]
-    for part in parts[1:]:
+    if len(parts) == 1:
+        return parts[0]
+    changes = np.logical_or.reduce([part.index[1:] != part.index[:-1] for part in parts])
+    starts = np.flatnonzero(np.append(True, changes))  # most rows are like the one above
+    whole, *others = (part.take(starts) for part in parts)
+    for part in others:
         size = max(len(part.names), 1)
         keys = pa.array(whole.index.astype(np.int64) * size + part.index, mask=(whole.index < 0) | (part.index < 0))
         pairs = keys.dictionary_encode()
@@ -132,11 +138,13 @@ def joined(parts: Sequence[Labels]) -> Labels:
         names = pc.binary_join_element_wise(whole.names.take(left), part.names.take(right), pa.scalar(" / ", TEXT))
         distinct = Column.of(names)
         whole = Labels(pairs.indices.fill_null(-1).to_numpy(), names).renumbered(distinct.index, distinct.values)
-    return whole
+    return Labels(whole.index.repeat(np.diff(starts, append=len(changes) + 1)), whole.names)
 
 
 def filled_down(index: NDArray[np.int32], gaps: NDArray[np.bool_], parts: NDArray[np.int32]) -> NDArray[np.int32]:
     """Each gap takes the value above it, within its own file or sheet."""
+    if not gaps.any():
+        return index
     anchored = ~gaps | (np.diff(parts, prepend=-1) != 0)
     return index[np.maximum.accumulate(np.where(anchored, np.arange(len(index)), 0))]
 

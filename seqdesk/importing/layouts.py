@@ -24,8 +24,9 @@ from seqdesk.importing.labels import (
     merged_spellings,
 )
 from seqdesk.importing.readers.itemsets import TOGETHER
+from seqdesk.importing.stacking import stacked
 from seqdesk.importing.survey import TICKED, UNTICKED
-from seqdesk.importing.table import TEXT, Column, Mask, Table, check_size, in_pieces, spread, stacked
+from seqdesk.importing.table import TEXT, Column, Mask, Table, check_size, in_pieces, spread
 
 SESSION, CODE = "Session", "Code"
 

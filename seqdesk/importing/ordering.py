@@ -1,8 +1,9 @@
 """Puts rows into sessions, and each session's rows into the order in which they happened."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 
 from seqdesk.core.parallel import map_blocks, session_blocks
 from seqdesk.core.progress import Progress
-from seqdesk.importing.table import Mask
+from seqdesk.importing.table import Mask, picked, row_blocks
+
+_SORTED_AT_ONCE = 40_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,14 +24,21 @@ class Runs:
     sessions: NDArray[np.int32]  # of each of these rows; never falling
 
     @classmethod
-    def of(cls, session_of_row: NDArray[np.integer], kept: Mask) -> "Runs":
+    def of(cls, session_of_row: NDArray[np.integer], kept: Mask, progress: Progress | None = None) -> "Runs":
         """In file order within each session."""
-        rows = np.flatnonzero(kept)
+        rows, sessions = np.arange(len(kept), dtype=np.int32), session_of_row.astype(np.int32, copy=False)
+        if not kept.all():
+            rows, sessions = rows[kept], sessions[kept]
+        if (sessions[1:] >= sessions[:-1]).all():
+            return cls(rows, sessions)
         # Sorting both as one number is many times quicker than a stable argsort.
-        pairs = session_of_row[rows].astype(np.int64) << 32
+        pairs = sessions.astype(np.int64)
+        pairs <<= 32
         pairs |= rows
-        pairs.sort()
-        return cls(pairs.astype(np.int32), (pairs >> 32).astype(np.int32))
+        _sort(pairs, progress or Progress())
+        rows[:] = pairs
+        pairs >>= 32
+        return cls(rows, pairs.astype(np.int32))
 
     @cached_property
     def continues(self) -> Mask:
@@ -40,7 +50,7 @@ class Runs:
         return offsets_of(self.continues, len(self.rows))
 
     def among(self, kept: Mask) -> "Runs":
-        staying = kept[self.rows]
+        staying = kept if kept.all() else picked(kept, self.rows)
         return self if staying.all() else Runs(self.rows[staying], self.sessions[staying])
 
     def cut(self, between: Mask) -> "Runs":
@@ -57,6 +67,19 @@ class Runs:
         """Within sessions, of values that are given in the order of `rows`."""
         rises, falls = values[1:] > values[:-1], values[1:] < values[:-1]
         return int(np.count_nonzero(rises & self.continues)), int(np.count_nonzero(falls & self.continues))
+
+
+def _sort(numbers: NDArray[np.int64], progress: Progress) -> None:
+    """In place, and in halves that can be sorted side by side and cancelled in between."""
+
+    def halves(piece: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+        piece.partition(len(piece) // 2)
+        return np.split(piece, [len(piece) // 2])
+
+    pieces = [numbers]
+    while len(pieces[0]) > 50 * _SORTED_AT_ONCE:
+        pieces = [half for pair in map_blocks(halves, pieces, progress.part(0, 0)) for half in pair]
+    list(map_blocks(np.ndarray.sort, pieces, progress))
 
 
 def offsets_of(continues: Mask, count: int) -> NDArray[np.int64]:
@@ -92,21 +115,60 @@ def reversed_parts(runs: Runs, backwards: Mask, parts: NDArray[np.int32]) -> Run
 
 def sorted_by(runs: Runs, keys: Sequence[NDArray[np.float64]], progress: Progress) -> Runs:
     """Stably, the first key deciding first. Returns `runs` itself where nothing has to move."""
-    values = [key[runs.rows] for key in keys]
-    falls, level = np.zeros(len(runs.continues), bool), runs.continues
+    rows, quiet = runs.rows, Progress()
+    quiet.stop = progress.stop  # what runs inside a block can be cancelled, but reports nothing
+    blocks = [slice(runs.offsets[a], runs.offsets[b]) for a, b in session_blocks(runs.offsets, _SORTED_AT_ONCE)]
+
+    def sort(block: slice) -> NDArray[np.int32] | None:
+        part = Runs(runs.rows[block], runs.sessions[block])
+        if len(part.rows) > 8 * _SORTED_AT_ONCE:
+            return _long_sorted(part, keys, quiet)
+        values = [key.take(part.rows) for key in keys]
+        return part.rows[_ranking([part.sessions, *values])] if _has_falls(values, part.continues) else None
+
+    for block, moved in zip(blocks, map_blocks(sort, blocks, progress), strict=True):
+        if moved is not None:
+            rows = rows.copy() if rows is runs.rows else rows
+            rows[block] = moved
+    return runs if rows is runs.rows else Runs(rows, runs.sessions)
+
+
+def _has_falls(values: Sequence[NDArray[np.float64]], level: Mask) -> bool:
     for value in values:
-        falls |= level & (value[1:] < value[:-1])
+        if (level & (value[1:] < value[:-1])).any():
+            return True
         level = level & (value[1:] == value[:-1])
-    if not falls.any():
-        return runs
+    return False
 
-    def sort(sessions: tuple[int, int]) -> NDArray[np.int32]:
-        block = slice(runs.offsets[sessions[0]], runs.offsets[sessions[1]])
-        if not falls[block].any():
-            return runs.rows[block]
-        return runs.rows[block][_ranking([runs.sessions[block], *(value[block] for value in values)])]
 
-    return Runs(np.concatenate(list(map_blocks(sort, session_blocks(runs.offsets, 30_000), progress))), runs.sessions)
+def _long_sorted(runs: Runs, keys: Sequence[NDArray[np.float64]], progress: Progress) -> NDArray[np.int32] | None:
+    """For a block whose last session is too long for one uninterrupted sort. None where nothing has to move."""
+    if not _has_falls([picked(key, runs.rows) for key in keys], runs.continues):
+        return None
+    before, rows = np.split(runs.rows, [runs.offsets[-2]])
+    before = sorted_by(Runs(before, runs.sessions[: len(before)]), keys, progress).rows if len(before) else before
+    return np.concatenate([before, *_sorted_ranges(rows, keys, progress)])
+
+
+def _sorted_ranges(
+    rows: NDArray[np.int32], keys: Sequence[NDArray[np.float64]], progress: Progress
+) -> Iterator[NDArray[np.int32]]:
+    """Deals the rows out to ranges of the first key, and sorts each. A value on an edge has a range to itself."""
+    if not keys or len(rows) <= 8 * _SORTED_AT_ONCE:
+        progress.check()
+        yield rows[_ranking([key.take(rows) for key in keys])] if keys and len(rows) else rows
+        return
+    edges = np.unique(np.sort(keys[0][rows[:: _SORTED_AT_ONCE // 40]])[::40])
+
+    def deal(block: slice) -> NDArray[np.int32]:
+        values = keys[0].take(rows[block])
+        below = np.searchsorted(edges, values)
+        return (2 * below + (edges.take(below, mode="clip") == values)).astype(np.int32)
+
+    ranges = np.concatenate(list(map_blocks(deal, row_blocks(len(rows)), progress)))
+    dealt = Runs.of(ranges, np.ones(len(rows), bool), progress)
+    for start, end in pairwise(dealt.offsets):
+        yield from _sorted_ranges(rows[dealt.rows[start:end]], keys[dealt.sessions[start] % 2 :], progress)
 
 
 def _ranking(keys: Sequence[NDArray[Any]]) -> NDArray[np.int64]:

@@ -34,7 +34,8 @@ def sampled_rows(table: Table) -> NDArray[np.intp]:
 
 def _possible_ids(table: Table) -> list[str]:
     named = [name for name in table.columns if is_bare_id(name) or any(affinity(name, meaning) for meaning in IDS)]
-    return list(dict.fromkeys([*named, *list(table.columns)[:2]]))[:_FOLLOWED_COLUMNS]
+    leading = [name for name in list(table.columns)[:2] if not affinity(name, "time")]
+    return list(dict.fromkeys([*named, *leading]))[:_FOLLOWED_COLUMNS]
 
 
 def _last_like_first(column: Column) -> int:

@@ -14,11 +14,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from seqdesk.core.errors import UserError
+from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import MAX_EVENTS
 
 TEXT = pa.large_string()
 MAX_COLUMNS = 20_000
+BLOCK_ROWS = 250_000
 FILE, SHEET = "File name", "Sheet name"
 Rows = NDArray[Any] | slice
 Mask = NDArray[np.bool_]
@@ -57,18 +59,18 @@ class Column:
         return cls(index, pa.concat_arrays([column.values for column in columns]))
 
     def take(self, rows: Rows) -> "Column":
-        return Column(self.index[rows], self.values)
+        return Column(picked(self.index, rows), self.values)
 
     def cells(self, rows: Rows = slice(None)) -> pa.Array:
         return self.values.take(self.index[rows])
 
     def where(self, test: pa.Array) -> Mask:
         """For each row, the outcome of a test that was made on the values."""
-        return flags(test)[self.index]
+        return picked(flags(test), self.index)
 
     def blank(self) -> Mask:
         blank = flags(is_blank(self.values))
-        return blank[self.index] if blank.any() else np.zeros(len(self.index), bool)
+        return picked(blank, self.index) if blank.any() else np.zeros(len(self.index), bool)
 
     def pruned(self) -> "Column":
         """Without the values that no row has, such as the header's."""
@@ -81,18 +83,43 @@ class Column:
 
     def distinct(self) -> "Column":
         encoded = Column.of(self.values)
-        return Column(encoded.index[self.index], encoded.values)
+        return Column(picked(encoded.index, self.index), encoded.values)
 
     def rewritten(self, rewrite: Callable[[pa.Array], pa.Array], progress: Progress) -> "Column":
         return Column(self.index, in_pieces(rewrite, self.values, progress))
 
 
+def picked(values: NDArray[Any], rows: Rows) -> NDArray[Any]:
+    """`values[rows]`, on all cores where there are many: picking from all over memory is mostly waiting."""
+    if isinstance(rows, slice) or rows.dtype == bool or len(rows) <= BLOCK_ROWS:
+        return values[rows]
+    chosen, numbers = np.empty(len(rows), values.dtype), rows
+
+    def pick(block: slice) -> None:
+        values.take(numbers[block], out=chosen[block], mode="wrap")
+
+    list(map_blocks(pick, row_blocks(len(rows)), Progress()))
+    return chosen
+
+
+def row_blocks(count: int, size: int = BLOCK_ROWS) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def text_buffers(values: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+    """Value v is the bytes `data[offsets[v]:offsets[v + 1]]`."""
+    if not len(values):
+        return np.zeros(1, np.int64), np.zeros(0, np.uint8)
+    offsets = np.frombuffer(values.buffers()[1], np.int64)[values.offset : values.offset + len(values) + 1]
+    return offsets - offsets[0], np.frombuffer(values.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
+
+
 def in_pieces(work: Callable[[pa.Array], pa.Array], values: pa.Array, progress: Progress) -> pa.Array:
     """`work(values)`, in a way that can be cancelled."""
     pieces = []
-    for start in range(0, len(values) or 1, 50_000):
+    for block in row_blocks(len(values) or 1, 50_000):
         progress.check()
-        pieces.append(work(values.slice(start, 50_000)))
+        pieces.append(work(values[block]))
     return pa.concat_arrays(pieces)
 
 
@@ -149,7 +176,7 @@ class Table:
 
     def blank(self) -> Mask:
         blank = np.ones(len(self), bool)
-        for column in self.columns.values():
+        for column in sorted(self.columns.values(), key=lambda column: len(column.values)):
             if blank.any():
                 blank &= column.blank()
         return blank
@@ -169,41 +196,6 @@ Wanted = frozenset[str] | None
 
 def wants(wanted: Wanted, name: str) -> bool:
     return wanted is None or name_key(name) in wanted
-
-
-def stacked(tables: Sequence[Table], progress: Progress, as_parts: bool = False) -> Table:
-    """One table below the other. A column that a table lacks is blank there."""
-    if len(tables) == 1:
-        return tables[0]
-    check_size(sum(map(len, tables)))
-    if as_parts:
-        tables = _spelled_alike(tables)
-    columns = {}
-    for name in dict.fromkeys(name for table in tables for name in table.columns):
-        progress.check()
-        columns[name] = Column.stacked([t.columns.get(name) or Column.constant("", len(t)) for t in tables])
-    first_parts = np.cumsum([0, *(table.parts.max(initial=0) + 1 if as_parts else 0 for table in tables)]).tolist()
-    return replace(
-        tables[0],
-        columns=columns,
-        numbers=np.concatenate([table.numbers for table in tables]),
-        faults=np.concatenate([table.faults for table in tables]),
-        parts=np.concatenate([table.parts + first for table, first in zip(tables, first_parts, strict=False)]),
-        complete=all(table.complete for table in tables),
-        sheets=tuple(dict.fromkeys(sheet for table in tables for sheet in table.sheets)),
-    )
-
-
-def _spelled_alike(tables: Sequence[Table]) -> list[Table]:
-    spellings: dict[str, str] = {}
-    renamed = []
-    for table in tables:
-        columns = {}
-        for name, column in table.columns.items():
-            usual = spellings.setdefault(name_key(name), name)
-            columns[name if usual in table.columns or usual in columns else usual] = column
-        renamed.append(replace(table, columns=columns))
-    return renamed
 
 
 @lru_cache(maxsize=MAX_COLUMNS)
@@ -232,7 +224,7 @@ def flags(test: pa.Array) -> Mask:
 
 
 def is_blank(values: pa.Array) -> pa.Array:
-    return pc.or_(pc.equal(pc.binary_length(values), 0), pc.utf8_is_space(values))
+    return pc.or_(pc.equal(values, ""), pc.utf8_is_space(values))
 
 
 def check_size(rows: int, columns: int = 0) -> None:

@@ -6,17 +6,20 @@ worked out once, and the digits of all its texts are then picked out by position
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.importing.labels import matching
-from seqdesk.importing.table import TEXT, spread
+from seqdesk.importing.table import Rows, row_blocks, spread, text_buffers
 
 _MONTH_NAMES = (
     "january enero janvier januar janner janeiro gennaio januari",
@@ -57,12 +60,11 @@ _CLOCKS = [
         r"(?<=^0{8})[t_ ]?(?P<hour>00)(?P<minute>00)(?P<second>00)?(?!0)",
     )
 ]
-_TO_SHAPE = np.frombuffer(bytes(range(256)).lower().translate(bytes.maketrans(b"123456789", b"0" * 9)), np.uint8)
 _MOST_SHAPES = 5_000
 Span = tuple[int, int]
 
-# A date is packed as three fields of four digits. They are year, month and day, unless OPEN is added.
-OPEN = 10**12
+# A date is packed as the digits of its three fields: 20240325, or OPEN + 25032024 where their order is open.
+OPEN = 10**8
 NO_DATE = -1
 
 
@@ -80,7 +82,7 @@ class Shape:
 class Stamps:
     """For each text."""
 
-    dates: NDArray[np.int64]
+    dates: NDArray[np.int32]
     seconds: NDArray[np.float64]  # since the date's midnight in UTC; NaN where the text is no time
     two_part: NDArray[np.bool_]  # a bare 12:30, read here as hours and minutes
     two_part_with_fraction: NDArray[np.bool_]  # 12:30.5, which can only be minutes and seconds
@@ -89,12 +91,14 @@ class Stamps:
 
 def take_apart(values: pa.Array, progress: Progress) -> Stamps:
     count = len(values)
-    stamps = Stamps(np.full(count, NO_DATE), np.full(count, np.nan), *np.zeros((3, count), bool))
+    stamps = Stamps(np.empty(count, np.int32), np.empty(count), *np.zeros((3, count), bool))
     dotted = _is_dotted_clock(spread(values, 300))
-    for first in range(0, count, 200_000):
-        progress(first / count)
-        block = values.slice(first, 200_000)
-        _take_block_apart(pc.replace_substring(block, ".", ":") if dotted else block, first, stamps)
+
+    def fill(block: slice) -> None:
+        texts = pc.replace_substring(values[block], ".", ":") if dotted else values[block]
+        _take_block_apart(texts, Stamps(*(array[block] for array in vars(stamps).values())))
+
+    list(map_blocks(fill, row_blocks(count, 60_000), progress))
     return stamps
 
 
@@ -104,45 +108,60 @@ def _is_dotted_clock(sample: pa.Array) -> bool:
     return bool(late > 0.1 * matching(sample, r".*\d.*").sum())
 
 
-def _take_block_apart(values: pa.Array, first: int, stamps: Stamps) -> None:
-    offsets = np.frombuffer(values.buffers()[1], np.int64)[values.offset : values.offset + len(values) + 1]
-    data = np.frombuffer(values.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
-    offsets = offsets - offsets[0]
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(_TO_SHAPE.take(data))]
-    shapes = pa.Array.from_buffers(TEXT, len(values), buffers).dictionary_encode()
-    shape_of_value = np.minimum(shapes.indices.to_numpy(), _MOST_SHAPES).astype(np.int16)
-    groups = np.split(np.argsort(shape_of_value, kind="stable"), np.cumsum(np.bincount(shape_of_value)))
-    for text, members in zip(shapes.dictionary[:_MOST_SHAPES].to_pylist(), groups, strict=False):
-        if len(text) <= 80 and "0" in text and (shape := _shape(text)):
-            _read_digits(shape, data, offsets[members], members + first, stamps)
+def _take_block_apart(values: pa.Array, stamps: Stamps) -> None:
+    stamps.dates[:], stamps.seconds[:] = NO_DATE, np.nan
+    offsets, data = text_buffers(values)
+    digits = data - np.uint8(ord("0"))
+    digits *= digits < 10
+    for text, places in _by_shape(offsets, data - digits):
+        if len(text) <= 160 and b"0" in text and (shape := _shape(text.lower().decode())):
+            rows = sliding_window_view(digits, len(text))
+            _read_digits(
+                shape, rows[:: len(text)] if isinstance(places, slice) else rows[offsets[places]], places, stamps
+            )
 
 
-def _read_digits(
-    shape: Shape, data: NDArray[np.uint8], starts: NDArray[np.int64], places: NDArray[np.int64], stamps: Stamps
-) -> None:
-    def number(span: Span | int | None) -> NDArray[np.int64]:
+def _by_shape(offsets: NDArray[np.int64], shapes: NDArray[np.uint8]) -> Iterable[tuple[bytes, Rows]]:
+    """Each shape, and the places of the texts that have it."""
+    width = int(offsets[1])
+    if width and (np.diff(offsets) == width).all() and np.array_equal(shapes[width:], shapes[:-width]):
+        return [(shapes[:width].tobytes(), slice(None))]
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(shapes)]
+    encoded = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers).dictionary_encode()
+    shape_of_text = np.minimum(encoded.indices.to_numpy(), _MOST_SHAPES).astype(np.int16)
+    groups = np.split(np.argsort(shape_of_text, kind="stable"), np.cumsum(np.bincount(shape_of_text)))
+    return zip(encoded.dictionary[:_MOST_SHAPES].to_pylist(), groups, strict=False)
+
+
+def _read_digits(shape: Shape, digits: NDArray[np.uint8], places: Rows, stamps: Stamps) -> None:
+    """`digits` has a row for each text."""
+
+    def number(span: Span | int | None) -> NDArray[np.int32]:
         if not isinstance(span, tuple):
-            return np.int64(span or 0)  # type: ignore[return-value]
-        total = np.zeros(len(starts), np.int64)
-        for position in range(*span):
+            return np.int32(span or 0)  # type: ignore[return-value]
+        total = digits[:, span[0]].astype(np.int32)
+        for position in range(span[0] + 1, span[1]):
             total *= 10
-            total += data[position:].take(starts) & 15
+            total += digits[:, position]
         return total
 
     if shape.date:
         first, second, third = map(number, shape.date)
-        stamps.dates[places] = first * 10**8 + second * 10**4 + third + OPEN * shape.open_order
+        if shape.open_order:
+            stamps.dates[places] = OPEN + first * 10**6 + second * 10**4 + third
+        else:
+            stamps.dates[places] = first * 10**4 + second * 100 + np.minimum(third, 99)
     hour, minute, second = (number(shape.clock.get(name)) for name in ("hour", "minute", "second"))
     valid = (minute < 60) & (second < 61) & ((hour <= 24) | (not shape.date))
     if shape.afternoon is not None:
         hour = np.where(hour > 12, hour, hour % 12 + 12 * shape.afternoon)
     bare = not shape.date and "second" not in shape.clock and shape.afternoon is None
-    seconds = (24 * number(shape.clock.get("days")) + hour) * 3600.0 + minute * 60 + second
+    seconds = (24 * number(shape.clock.get("days")) + hour) * 3600 + minute * 60 + second
     if fraction := shape.clock.get("fraction"):
         end = min(fraction[1], fraction[0] + 6)
         seconds = (seconds / 60 if bare else seconds) + number((fraction[0], end)) / 10 ** (end - fraction[0])
     ahead = number(shape.clock.get("zone_hour")) * 3600 + number(shape.clock.get("zone_minute")) * 60
-    stamps.seconds[places] = np.where(valid, seconds - shape.zone_sign * ahead - 3600 * (shape.zone or 0), np.nan)
+    stamps.seconds[places] = np.where(valid, seconds - (shape.zone_sign * ahead + 3600 * (shape.zone or 0)), np.nan)
     stamps.two_part[places] = bare and not fraction
     stamps.two_part_with_fraction[places] = bare and bool(fraction)
     stamps.zoned[places] = shape.zone is not None or shape.zone_sign != 0

@@ -10,12 +10,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from seqdesk.core.errors import UserError
+from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.importing.account import Account
 from seqdesk.importing.labels import MISSING_ID, filled_down, gaps_to_fill, matching, tidy
 from seqdesk.importing.numbers import numbers_in
 from seqdesk.importing.ordering import Runs
-from seqdesk.importing.table import Column, Mask
+from seqdesk.importing.table import Column, Mask, picked, row_blocks
 from seqdesk.importing.time_shapes import NO_DATE, OPEN, Stamps, take_apart
 from seqdesk.importing.vocabulary import unit_in
 
@@ -90,19 +91,19 @@ class _Reader:
     after_date: bool
 
     def times(self, progress: Progress) -> Times:
-        filled = np.flatnonzero(self.placed & ~self.column.blank())
-        sample = self.column.cells(filled[:: len(filled) // 300 + 1])
+        filled = self.placed & ~self.column.blank()
+        sample = self.column.cells(_some_of(filled, 300))
         written = written_times(sample)[1]
         as_text = written.sum() >= (np.isfinite(numbers_in(sample)) & ~written).sum()
         times = self._written(sample, progress) if as_text else self._counted(progress)
         self._check_readable(filled, times.seconds)
         return times
 
-    def _check_readable(self, filled: NDArray[np.intp], seconds: Floats) -> None:
-        failed = filled[np.isnan(seconds)[filled]]
-        tried = failed[:: len(failed) // 1000 + 1]
+    def _check_readable(self, filled: Mask, seconds: Floats) -> None:
+        failed = filled & np.isnan(seconds)
+        tried = _some_of(failed, 1_000)
         wrong = tried[~matching(tidy(self.column.cells(tried)), MISSING_ID)]
-        if len(wrong) * len(failed) > 0.1 * len(filled) * len(tried):
+        if len(wrong) * np.count_nonzero(failed) > 0.1 * np.count_nonzero(filled) * len(tried):
             raise UserError(
                 f"“{self.name}” does not hold times: row {self.account.table.numbers[wrong[0]]} has "
                 f"“{self.column.cells(wrong[:1])[0].as_py()[:60]}”. Choose another time column or none, "
@@ -110,11 +111,15 @@ class _Reader:
             )
 
     @cached_property
-    def _uses(self) -> NDArray[np.int64]:
-        return np.bincount(self.column.index[self.placed], minlength=len(self.column.values))
+    def _used(self) -> Mask:
+        """For each of the column's values."""
+        used = np.zeros(len(self.column.values), bool)
+        for block in row_blocks(len(self.placed)):
+            used[self.column.index[block][self.placed[block]]] = True
+        return used
 
     def _counted(self, progress: Progress) -> Times:
-        numbers = np.where(self._uses > 0, numbers_in(self.column.values, progress), np.nan)
+        numbers = np.where(self._used, numbers_in(self.column.values, progress), np.nan)
         if unit := is_unix_time(numbers):
             seconds = numbers * UNIT_SECONDS[unit]
             # Programs write 0 or -1 for "no time", which would be sorted decades before the rest.
@@ -133,13 +138,14 @@ class _Reader:
 
     def _written(self, sample: pa.Array, progress: Progress) -> Times:
         stamps = take_apart(self.column.values, progress)
-        readable = np.isfinite(stamps.seconds) & (self._uses > 0)
+        readable = np.isfinite(stamps.seconds) & self._used
         with_date = readable & (stamps.dates != NO_DATE)
-        if 2 * with_date.sum() <= readable.sum():
+        if 2 * np.count_nonzero(with_date) <= np.count_nonzero(readable):
             return self._clock_times(stamps, readable & ~with_date)
-        if 0 < (stamps.zoned & with_date).sum() < with_date.sum():
+        if 0 < np.count_nonzero(stamps.zoned & with_date) < np.count_nonzero(with_date):
             self.account.tell("zones", f"Only some times in “{self.name}” name a time zone. The others count as UTC.")
-        date_of_value, dates = pd.factorize(np.where(with_date, stamps.dates, NO_DATE))
+        stamps.dates[~with_date] = NO_DATE
+        date_of_value, dates = stamps.dates, _renumber(stamps.dates, progress.part(1, 1))
         days = {order: np.array([_day(date, order) for date in dates.tolist()]) for order in _ORDER_LABELS}
         order = self._date_order(days, date_of_value, sample) if (dates >= OPEN).any() else "day-first"
         if (dates >= OPEN).any() and ((dates >= 0) & (dates < OPEN)).any():
@@ -148,7 +154,11 @@ class _Reader:
                 f"The dates in “{self.name}” are written in two ways. A spreadsheet does this when it takes days "
                 "for months, so check them against the original export.",
             )
-        return Times((days[order][date_of_value] * DAY + stamps.seconds)[self.column.index], True)
+        midnights, seconds = days[order] * DAY, stamps.seconds
+        for block in row_blocks(len(seconds)):
+            seconds[block] += midnights.take(date_of_value[block])
+        del stamps, date_of_value  # this is the import's peak of memory
+        return Times(picked(seconds, self.column.index), True)
 
     def _clock_times(self, stamps: Stamps, readable: Mask) -> Times:
         seconds, hourless = stamps.seconds, stamps.two_part_with_fraction
@@ -178,12 +188,12 @@ class _Reader:
         )
         return meaning == "minutes-seconds"
 
-    def _date_order(self, days: dict[str, Floats], date_of_value: NDArray[np.intp], sample: pa.Array) -> str:
+    def _date_order(self, days: dict[str, Floats], date_of_value: NDArray[np.int32], sample: pa.Array) -> str:
         """What the dates themselves allow, and among that what the user chose or the rows' order shows."""
-        possible = self._possible_orders(days, np.bincount(date_of_value, self._uses))
+        date_of_row = picked(date_of_value, picked(self.column.index, self.runs.rows))
+        possible = self._possible_orders(days, np.bincount(date_of_row, minlength=len(days["day-first"])))
         if all(np.array_equal(days[order], days[possible[0]], equal_nan=True) for order in possible):
             return possible[0]
-        date_of_row = date_of_value[self.column.index[self.runs.rows]]
         usual = self.usual_order or "day-first" * bool(matching(sample, r"\D*\d+\. ?\d+\. ?\d+.*").all())
         turns = {order: min(self.runs.rises_and_falls(days[order][date_of_row])) for order in possible}
         ranked = sorted(possible, key=lambda order: (turns[order], order != usual, _span(days[order])))
@@ -211,6 +221,27 @@ class _Reader:
         return possible
 
 
+def _some_of(marked: Mask, most: int) -> NDArray[np.intp]:
+    """Evenly spaced among the marked rows."""
+    step = np.count_nonzero(marked) // most + 1
+    return np.concatenate([np.flatnonzero(marked[b])[::step] + b.start for b in row_blocks(len(marked))])
+
+
+def _renumber(dates: NDArray[np.int32], progress: Progress) -> NDArray[np.int32]:
+    """Returns the different dates, and leaves in `dates` each one's place among them."""
+
+    def number(block: slice) -> NDArray[np.int32]:
+        dates[block], found = pd.factorize(dates[block])
+        return found
+
+    blocks = row_blocks(len(dates))
+    found = list(map_blocks(number, blocks, progress))
+    distinct = np.unique(np.concatenate(found))
+    for block, own in zip(blocks, found, strict=True):
+        dates[block] = np.searchsorted(distinct, own).take(dates[block])
+    return distinct
+
+
 def _span(days: Floats) -> float:
     known = days[np.isfinite(days)]
     return float(np.ptp(known)) if len(known) else np.inf
@@ -218,10 +249,12 @@ def _span(days: Floats) -> float:
 
 def _day(date: int, order: str) -> float:
     """Days since 1970 of a packed date, or NaN."""
-    fields = date % OPEN // 10**8, date // 10**4 % 10**4, date % 10**4
-    places = {"day-first": (2, 1, 0), "month-first": (2, 0, 1)}.get(order, (0, 1, 2)) if date >= OPEN else (0, 1, 2)
-    year, month, day = (fields[place] for place in places)
-    if year < 100:
+    year, month, day = date // 10**4, date // 100 % 100, date % 100
+    if date >= OPEN:
+        fields = date % OPEN // 10**6, date // 10**4 % 100, date % 10**4
+        places = {"day-first": (2, 1, 0), "month-first": (2, 0, 1), "year-first": (0, 1, 2)}[order]
+        year, month, day = (fields[place] for place in places)
+    if 0 <= year < 100:
         year += 2000 if year < 69 else 1900
     if not 1800 < year < 2200:
         return np.nan

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqdesk.core.progress import Progress
+from seqdesk.importing import ordering
 from seqdesk.importing.ordering import Runs, sorted_by
 from tests.importing.files import events, made_up, notices, read, sessions_of
 
@@ -63,3 +64,14 @@ def test_sorting_is_stable_whatever_the_keys(rows):
     session, *keys = np.array(rows, float).T
     found = sorted_by(Runs.of(session.astype(int), np.ones(len(rows), bool)), keys, Progress())
     assert found.rows.tolist() == sorted(range(len(rows)), key=rows.__getitem__)
+
+
+@given(st.integers(0, 99), st.sampled_from([1, 2, 40]), st.sampled_from([1, 3, 10**6]), st.booleans())
+def test_long_sessions_are_sorted_in_ranges_like_short_ones(seed, sessions, values, whole):
+    draw = np.random.default_rng(seed)
+    session = np.minimum(draw.integers(sessions, size=5_000), 3)
+    keys = [draw.integers(values, size=5_000) / (1 if whole else 7), draw.integers(900, size=5_000) * 1.0]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ordering, "_SORTED_AT_ONCE", 40)
+        found = sorted_by(Runs.of(session, np.ones(5_000, bool)), keys, Progress())
+    assert found.rows.tolist() == np.lexsort([*keys[::-1], session]).tolist()

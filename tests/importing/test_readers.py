@@ -317,3 +317,14 @@ def test_a_rare_tick_far_down_is_a_code(monkeypatch):
     monkeypatch.setattr(sampling, "_SAMPLED_ROWS", 10)
     rows = [(n // 5, "x" * (n % 2), "x" * (1 - n % 2), "") for n in range(50)]
     assert read([("id", "A", "B", "rare"), *rows, (9, "", "", "x")]).sequences.names == ("A", "B", "rare")
+
+
+def test_a_long_sdis_file_is_read_in_pieces(small_pieces):
+    sessions = made_up(60, codes="ABC")
+    units = (f"<Wow! {s}> {' '.join(codes)} ! a note\nof two lines ! /\n" for s, codes in enumerate(sessions))
+    source = "Event;\n" + "".join(units)
+    whole, preview = read(source), read(source, preview=True)
+    assert sessions_of(whole) == sessions
+    assert whole.sequences.source_rows[-1] == 120
+    assert not preview.complete
+    assert sessions_of(preview)[:3] == sessions[:3]

@@ -7,7 +7,8 @@ from typing import Any
 
 from seqdesk.core.errors import UserError, explain
 from seqdesk.core.progress import Progress
-from seqdesk.importing.table import Table, stacked
+from seqdesk.importing.stacking import stacked
+from seqdesk.importing.table import Table
 
 # A reader hands over its tables in pieces: (name of the table, piece, share of the work done).
 Deliver = Callable[[str, Table, float], None]

@@ -1,13 +1,10 @@
 """CSV and its relatives."""
 
-import csv
-import io
-import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice, repeat
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,68 +13,24 @@ from pyarrow import csv as arrow_csv
 from seqdesk.core.errors import UserError
 from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
+from seqdesk.importing.readers.dialect import NO_SEPARATOR, SEPARATOR_LINE, Dialect, dialect_of
 from seqdesk.importing.readers.header import column_names, header_of, under_header, without_empty_margins
 from seqdesk.importing.readers.request import Request
 from seqdesk.importing.readers.subheaders import count_subheaders, with_subheaders_marked
-from seqdesk.importing.readers.text import MAX_LINE_BYTES, Text, after_last_line
-from seqdesk.importing.table import TEXT, Column, Fault, Table, check_size, numbered, stacked, wants
-from seqdesk.importing.vocabulary import telling
+from seqdesk.importing.readers.text import Text
+from seqdesk.importing.stacking import Stack, stacked
+from seqdesk.importing.table import TEXT, Column, Fault, Table, numbered, wants
 
-csv.field_size_limit(MAX_LINE_BYTES)
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*$', re.IGNORECASE | re.MULTILINE)
-_NO_SEPARATOR = "\x1f"
-_PIECES_AT_ONCE = 24
-_SPARE_ROWS = 1_000  # titles and the header do not count towards the limit
-_QUOTE = ord('"')
-
-
-@dataclass(frozen=True)
-class _Dialect:
-    separator: str
-    quoted: bool
-    padded: bool  # spaces stand before opening quotes, which pyarrow does not allow
-
-    def rows(self, text: str, strict: bool = False) -> Iterator[list[str]]:
-        return csv.reader(
-            io.StringIO(text, newline=""),
-            delimiter=self.separator or _NO_SEPARATOR,
-            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
-            skipinitialspace=self.padded,
-            strict=strict,
-        )
-
-    def open_quote(self, data: bytes, end: int) -> int | None:
-        """Where the quoted cell starts that is still open at `end`.
-
-        An odd run of quotes that does not start a cell leaves none open, so the search goes back only that far.
-        """
-        opening, inside = None, False
-        starters = (self.separator or _NO_SEPARATOR).encode() + b"\r\n"
-        while self.quoted and (last := data.rfind(b'"', 0, end)) >= 0:
-            end = last
-            while end and data[end - 1] == _QUOTE:
-                end -= 1
-            if (last - end) % 2 == 0:
-                before = end
-                while self.padded and self.separator != " " and before and data[before - 1] == ord(" "):
-                    before -= 1
-                if before and data[before - 1] not in starters:
-                    break
-                opening, inside = end if opening is None else opening, not inside
-        return opening if inside else None
-
-    def after_last_row(self, data: bytes) -> int:
-        end = after_last_line(data)
-        while end and (opening := self.open_quote(data, end)) is not None:
-            end = after_last_line(data, opening)
-        return end
+_MOST_PIECES = 10**9
+_CELLS_AT_ONCE = 50_000
+_REPEATING = pa.dictionary(pa.int32(), TEXT)
 
 
 def read_delimited(text: Text, request: Request) -> Table:
-    dialect = _dialect(text.opening, request.recipe.separator)
+    dialect = dialect_of(text.opening, request.recipe.separator)
     pieces = _Pieces(text, dialect, request)
-    rows = list(dialect.rows(str(pieces.next()[1], "utf-8")))
-    if rows and _SEPARATOR_LINE.match(text.opening):
+    rows = list(dialect.rows(str(pieces.next().text, "utf-8")))
+    if rows and SEPARATOR_LINE.match(text.opening):
         rows[0] = []
     grid = Table.of_rows(rows).without_blank_rows()
     header_row, cells = header_of(grid, request.recipe.header_row)
@@ -86,9 +39,12 @@ def read_delimited(text: Text, request: Request) -> Table:
     if header_row and _has_row_names(grid, widths, header_width):
         cells, header_width = ["", *cells[:header_width]], header_width + 1
     names = column_names(cells, len(grid.columns))
-    body = _Body(dialect, header_width, int(np.median(widths)) if len(widths) else 1, names, request)
-    grids = [body.trimmed(grid), *_further_grids(pieces, body, len(rows))]
-    table = stacked([under_header(grid, header_row, names) for grid in grids], request.progress)
+    varied = frozenset(key for key, column in grid.columns.items() if len(column.values) > 0.7 * len(grid))
+    body = _Body(dialect, header_width, int(np.median(widths)) if len(widths) else 1, names, varied, request)
+    stack = Stack(under_header(body.trimmed(grid), header_row, names), text.share_read, request.progress)
+    for further, share in _further_grids(pieces, body, len(rows)):
+        stack.add(under_header(further, header_row, names), share)
+    table = stack.table()
     table = with_subheaders_marked(table, count_subheaders(grid, header_row))
     if len(table) > 1 and 0 < pieces.unfinished_width < header_width <= widths[:-1].min(initial=header_width):
         table.faults[-1] = Fault.CUT_OFF
@@ -97,21 +53,29 @@ def read_delimited(text: Text, request: Request) -> Table:
     return replace(table, found={"separator": dialect.separator, "header_row": header_row})
 
 
+class _Piece(NamedTuple):
+    place: int
+    text: memoryview  # empty past the end of the file
+    share: float  # of the file, up to its end
+
+
 class _Pieces:
     """Hands out whole rows to several threads, so that one reads while the others parse."""
 
-    def __init__(self, text: Text, dialect: _Dialect, request: Request) -> None:
+    def __init__(self, text: Text, dialect: Dialect, request: Request) -> None:
         self._text, self._dialect, self._request = text, dialect, request
-        self._pieces, self._lock = enumerate(text.pieces(dialect.after_last_row)), Lock()
+        self._pieces, self._lock = (
+            enumerate(chain(text.pieces(dialect.after_last_row), repeat(memoryview(b"")))),
+            Lock(),
+        )
         self.unfinished_width = 0  # the cells in a last row that has no line end, as an interrupted download leaves
 
-    def next(self) -> tuple[int, memoryview]:
-        """A piece and its place in the file; -1 once there are no more."""
+    def next(self) -> _Piece:
         with self._lock:
-            place, piece = next(self._pieces, (-1, memoryview(b"")))
+            place, piece = next(self._pieces)
             if self._text.ended and piece:
                 self._check_end(bytes(piece))
-        return place, piece
+            return _Piece(place, piece, self._text.share_read)
 
     def _check_end(self, piece: bytes) -> None:
         if self._dialect.open_quote(piece, len(piece)) is not None:
@@ -123,29 +87,33 @@ class _Pieces:
             self.unfinished_width = len(next(self._dialect.rows(tail)))
 
 
-def _further_grids(pieces: _Pieces, body: "_Body", rows_before: int) -> Iterator[Table]:
-    def parse_next(_: int) -> tuple[int, tuple[Table, int] | None]:
-        place, piece = pieces.next()
-        return place, body.parse(piece) if piece else None
+def _further_grids(pieces: _Pieces, body: "_Body", rows_before: int) -> Iterator[tuple[Table, float]]:
+    """In the order of the file, each with the share of the file that has been read."""
 
-    place = 0
-    while place >= 0:
-        wave = dict(map_blocks(parse_next, range(_PIECES_AT_ONCE), Progress()))
-        for grid, rows in filter(None, map(wave.get, sorted(wave))):
-            yield replace(grid, numbers=grid.numbers + rows_before)
-            rows_before += rows
-        check_size(rows_before - _SPARE_ROWS)
-        place = min(wave)
+    def parse_next(_: int) -> tuple[int, tuple[Table, int, float] | None]:
+        place, text, share = pieces.next()
+        return place, (*body.parse(text), share) if text else None
+
+    waiting, due = {}, 1
+    for place, parsed in map_blocks(parse_next, range(_MOST_PIECES), Progress()):
+        waiting[place] = parsed
+        while due in waiting:
+            if (ready := waiting.pop(due)) is None:
+                return
+            grid, rows, share = ready
+            yield replace(grid, numbers=grid.numbers + rows_before), share
+            rows_before, due = rows_before + rows, due + 1
 
 
 @dataclass(frozen=True)
 class _Body:
     """Reads the rows below the header."""
 
-    dialect: _Dialect
+    dialect: Dialect
     header_width: int
     usual_width: int
     names: dict[str, str]
+    varied: frozenset[str]  # looking for equal cells is slow, and gains nothing where nearly all differ, as times do
     request: Request
 
     def parse(self, piece: memoryview) -> tuple[Table, int]:
@@ -154,31 +122,44 @@ class _Body:
         keys = [numbered(place) for place in range(self.usual_width)]
         extra = keys[self.header_width :] if self.header_width else []
         grid = self._even_rows(piece, keys, [key for key in keys if self._wants(key) or key in extra] or keys)
-        if grid is not None and grid.blank().any():  # the other columns tell an empty row from one with gaps
+        if grid is not None and not grid.blank().any():
+            return self.trimmed(grid), len(grid)
+        if grid is not None:  # the other columns tell an empty row from one with gaps
             grid = self._even_rows(piece, keys, keys)
         if grid is None:
-            grid = Table.of_rows(list(self.dialect.rows(str(piece, "utf-8"))))
+            grid = self._uneven_rows(piece)
         return self.trimmed(grid.without_blank_rows()), len(grid)
+
+    def _uneven_rows(self, piece: memoryview) -> Table:
+        """A few at a time, since Python's reader keeps the window waiting."""
+        rows, grids, done = self.dialect.rows(str(piece, "utf-8")), [], 0
+        while some := list(islice(rows, 1 + _CELLS_AT_ONCE // self.usual_width)):
+            self.request.progress.check()
+            grid = Table.of_rows(some)
+            grids.append(replace(grid, numbers=grid.numbers + done))
+            done += len(some)
+        return stacked(grids, self.request.progress)
 
     def _even_rows(self, piece: memoryview, keys: list[str], included: list[str]) -> Table | None:
         """None unless every row has the usual number of cells, which is all that pyarrow reads."""
         if self.dialect.padded:
             return None
+        types = {key: TEXT if key in self.varied else _REPEATING for key in included}
         try:
             parsed = arrow_csv.read_csv(
                 pa.BufferReader(piece),
                 arrow_csv.ReadOptions(use_threads=False, block_size=len(piece) + 1, column_names=keys),
                 arrow_csv.ParseOptions(
-                    delimiter=self.dialect.separator or _NO_SEPARATOR,
+                    delimiter=self.dialect.separator or NO_SEPARATOR,
                     quote_char=self.dialect.quoted and '"',
                     ignore_empty_lines=False,
                     newlines_in_values=True,
                 ),
-                arrow_csv.ConvertOptions(include_columns=included, column_types=dict.fromkeys(included, TEXT)),
+                arrow_csv.ConvertOptions(include_columns=included, column_types=types),
             )
         except pa.ArrowInvalid:
             return None
-        return Table.of({key: _column(parsed[key].combine_chunks()) for key in included})
+        return Table.of({key: _column(parsed[key]) for key in included})
 
     def _wants(self, key: str) -> bool:
         return wants(self.request.wanted, self.names.get(key, key))
@@ -192,12 +173,11 @@ class _Body:
         return replace(grid, faults=faults, columns={key: c for key, c in grid.columns.items() if self._wants(key)})
 
 
-def _column(cells: pa.Array) -> Column:
-    """Looking for equal cells is the slowest step, and gains nothing where nearly all differ, as times do."""
-    sample = cells[:4_000]
-    if len(sample.unique()) > 0.95 * len(sample):
+def _column(parsed: pa.ChunkedArray) -> Column:
+    cells = parsed.chunk(0) if parsed.num_chunks == 1 else parsed.combine_chunks()
+    if cells.type == TEXT:
         return Column(np.arange(len(cells), dtype=np.int32), cells)
-    return Column.of(cells)
+    return Column(cells.indices.to_numpy(), cells.dictionary)
 
 
 def _has_row_names(grid: Table, widths: np.ndarray, header_width: int) -> bool:
@@ -206,51 +186,3 @@ def _has_row_names(grid: Table, widths: np.ndarray, header_width: int) -> bool:
         return False
     first, last = (grid.columns[numbered(place)].take(slice(-len(widths), None)) for place in (0, header_width))
     return len(np.unique(first.index)) == len(widths) and not last.blank().all()
-
-
-def _dialect(opening: str, chosen: str | None) -> _Dialect:
-    declared = _SEPARATOR_LINE.match(opening)
-    separator = chosen if chosen is not None else declared[1] if declared else _separator(opening)
-    if separator and (not separator.isascii() or separator in '"\r\n\0'):
-        raise UserError("That character cannot separate cells. Choose a comma, semicolon, tab, bar or space.")
-    dialect = _Dialect(separator, quoted=True, padded=False)
-    cells = (cell for row in islice(dialect.rows(opening), 500) for cell in row)
-    if separator == " " or (f'{separator} "' in opening and any(cell.startswith(' "') for cell in cells)):
-        dialect = replace(dialect, padded=separator != "\t")
-    if separator in ("\t", "") and '"' in opening:
-        # Many programs write tab-separated text with no quoting, so that a transcript's quotes are just text.
-        try:
-            list(islice(dialect.rows(opening, strict=True), 2_000))
-        except csv.Error:
-            return replace(dialect, quoted=False)
-    return dialect
-
-
-def _separator(opening: str) -> str:
-    from clevercsv import Detector
-
-    lines = [line for line in opening[:200_000].splitlines() if line.strip()]
-    sample = ""
-    for line in lines[:80]:
-        if len(sample) < 6_000:
-            sample += line[:3_000] + "\n"
-    # Backslashes and apostrophes are never taken for quoting, so CleverCSV need not try them.
-    detected = Detector().detect(re.sub(r"[\\'~\0]", "", sample), delimiters=list(",;\t|")) if sample else None
-    if detected and detected.delimiter in tuple(",;\t|"):
-        return str(detected.delimiter)
-    return _unusual_separator(sample)
-
-
-def _unusual_separator(sample: str) -> str:
-    """A colon or space where that leaves a table, or ids before sequences. Otherwise each line is one cell."""
-    lines = sample.splitlines()
-    if len({line.partition(": ")[0] for line in lines if line.count(":") == line.count(": ") == 1}) == len(lines) > 1:
-        return ":"
-    rows = list(_Dialect(" ", True, True).rows(sample))
-    if len(rows) < 2 or min(map(len, rows)) < 2 or ">" in sample:
-        return ""
-    even = len(set(map(len, rows[1:]))) == 1 and len(rows[1]) - len(rows[0]) in (0, 1)
-    headed = even and not set(rows[0]) & set(rows[1]) and any(map(telling, rows[0]))
-    with_ids = all(re.search("[0-9]", row[0]) for row in rows)
-    words = Counter(word for row in rows for word in row)
-    return " " if headed or (with_ids and (even or all(words[row[0]] == 1 for row in rows))) else ""

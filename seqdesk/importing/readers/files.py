@@ -18,7 +18,8 @@ from seqdesk.importing.readers.sdis import is_sdis, read_sdis
 from seqdesk.importing.readers.text import Text
 from seqdesk.importing.readers.typed_files import read_labelled, read_parquet
 from seqdesk.importing.recipe import Recipe
-from seqdesk.importing.table import FILE, Table, Wanted, check_size, numbered, stacked
+from seqdesk.importing.stacking import stacked_parts
+from seqdesk.importing.table import FILE, Table, Wanted, check_size, numbered
 from seqdesk.importing.vocabulary import telling
 
 PREVIEWED_FILES = 30
@@ -65,7 +66,7 @@ def read_files(
             raise UserError(f"“{source.name}” has other columns than the files before it. Open it on its own.")
     if len(sources) > 1 or FILE in recipe.mapped_columns():
         tables = [table.labelled(FILE, label) for table, label in zip(tables, _labels(sources), strict=False)]
-    table = stacked([table for table in tables if len(table)], progress, as_parts=True)
+    table = stacked_parts([table for table in tables if len(table)], progress)
     return replace(table, complete=table.complete and len(chosen) == len(sources))
 
 

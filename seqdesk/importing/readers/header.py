@@ -51,7 +51,7 @@ def under_header(grid: Table, row: int, names: dict[str, str]) -> Table:
     body = grid.take(slice(np.searchsorted(grid.numbers, row, side="right"), None))
     columns = {names.get(key, key): column for key, column in body.columns.items()}
     repeated = np.full(len(body), row > 0)
-    for key, column in body.columns.items():
+    for key, column in sorted(body.columns.items(), key=lambda item: len(item[1].values)):
         if repeated.any() and names.get(key, key) != key:
             repeated &= column.where(pc.equal(pc.utf8_trim(column.values, " \ufeff"), names[key]))
     if all(names.get(key, key) == key for key in body.columns):

@@ -13,7 +13,8 @@ from seqdesk.importing.labels import matching
 from seqdesk.importing.numbers import numbers_in
 from seqdesk.importing.readers.request import Request
 from seqdesk.importing.readers.text import Text
-from seqdesk.importing.table import TEXT, Column, Fault, Table, check_size, flags, stacked
+from seqdesk.importing.stacking import stacked
+from seqdesk.importing.table import TEXT, Column, Fault, Table, check_size, flags
 
 TOGETHER = " + "
 _NOT_DATA = r"|[@#%].*"

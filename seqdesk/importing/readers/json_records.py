@@ -14,7 +14,8 @@ from seqdesk.core.errors import UserError
 from seqdesk.importing.readers.cells import cell_text
 from seqdesk.importing.readers.request import Request
 from seqdesk.importing.readers.text import Text
-from seqdesk.importing.table import Column, Fault, Table, check_size, numbered, stacked, wants
+from seqdesk.importing.stacking import stacked
+from seqdesk.importing.table import Column, Fault, Table, check_size, numbered, wants
 from seqdesk.importing.vocabulary import affinity, telling
 
 MAX_NESTING = 50

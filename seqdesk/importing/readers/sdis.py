@@ -1,25 +1,28 @@
 """GSEQ's SDIS files of event sequences, as a row for each event."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
 from seqdesk.core.errors import UserError
 from seqdesk.importing.readers.request import Request
 from seqdesk.importing.readers.text import Text
-from seqdesk.importing.table import Column, Table
+from seqdesk.importing.stacking import stacked
+from seqdesk.importing.table import Column, Table, check_size
 
-MAX_SDIS_BYTES = 100_000_000
+_CODES_AT_ONCE = 50_000
 _COMMENT = re.compile(r"![^!]*!|%[^%\n]*%?|<[^<>\n]*>")
 _DECLARATION = re.compile(r"\s*(event|state|timed|interval|multi-?event)\b([^;]*);[ \t]*", re.IGNORECASE)
+_NOT_IN_CODES = re.compile(r"[,=&!()<>]")
 _TOKEN = re.compile(r"<[^<>\n]*>|\([^()]*\)|[;/\n]|[^\s;/()<>]+|\S")
 
 
 @dataclass
 class _Session:
-    codes: list[str] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
+    size: int = 0
     conditions: list[str] = field(default_factory=list)
     label: str = ""
     unit: str = ""
@@ -35,7 +38,8 @@ def is_sdis(opening: str, name: str) -> bool:
 
 
 def read_sdis(text: Text, request: Request) -> Table:
-    source = _without_comments(text.rest(MAX_SDIS_BYTES, "an SDIS file").decode())
+    sources = _sources(text)
+    source = next(sources)
     declaration = _DECLARATION.match(source)
     if declaration is None or declaration[1].lower() != "event":
         raise UserError(
@@ -43,12 +47,15 @@ def read_sdis(text: Text, request: Request) -> Table:
             "Export the events as a table, with a row for each."
         )
     variables = re.findall(r"(?<![^\s)*])([^\s()*]+)\s*\(([^()]*)\)", declaration[2].partition("*")[2])
-    sessions = _sessions(source, declaration.end(), request)
-    owner = np.repeat(np.arange(len(sessions)), [len(session.codes) for session in sessions])
+    parser = _Parser(source.count("\n", 0, declaration.end()) + 1, request)
+    for body in chain([source[declaration.end() :]], sources):
+        parser.read(body)
+    sessions, events = parser.finish(text.complete)
+    owner = np.repeat(np.arange(len(sessions), dtype=np.int32), [session.size for session in sessions])
     columns = {
         "Unit": Column.of([session.unit for session in sessions]).take(owner),
         "Session": Column.of([session.label for session in sessions]).take(owner),
-        "Code": Column.of([code for session in sessions for code in session.codes]),
+        "Code": events.columns["Code"],
     }
     for place, (name, levels) in enumerate(variables):
         values = [_level(session.conditions[place : place + 1], levels.split()) for session in sessions]
@@ -56,7 +63,19 @@ def read_sdis(text: Text, request: Request) -> Table:
     conditions = tuple(columns)[3:]
     found = {"layout": "sdis", "actor": ("Unit",), "session": ("Session",), "code": ("Code",), "time": (), "order": ()}
     found |= {"group": conditions[:1], "attributes": conditions[1:], "event_columns": ()}
-    return Table.of(columns, [line for session in sessions for line in session.lines], format="sdis", found=found)
+    return Table.of(columns, events.numbers, format="sdis", found=found)
+
+
+def _sources(text: Text) -> Iterator[str]:
+    """The pieces of the text, with no comments. One between exclamation marks may run on into the next piece."""
+    opened = ""
+    for piece in text.pieces():
+        source = _without_comments(opened + str(piece, "utf-8"))
+        mark = source.rfind("!")
+        in_label = source.rfind("<", 0, mark) > max(source.rfind(">", 0, mark), source.rfind("\n", 0, mark))
+        end = len(source) if mark < 0 or in_label or text.ended else mark
+        opened = source[end:]
+        yield source[:end]
 
 
 def _without_comments(source: str) -> str:
@@ -70,33 +89,57 @@ def _level(given: list[str], levels: list[str]) -> str:
     return "" if not given else given[0] if given[0] in levels else numbered.get(given[0], given[0])
 
 
-def _sessions(source: str, start: int, request: Request) -> list[_Session]:
-    finished: list[_Session] = []
-    unit, line, labels = [_Session()], source.count("\n", 0, start) + 1, set[str]()
-    for match in _TOKEN.finditer(source, start):
-        token, session = match[0], unit[-1]
-        if token == "\n":
-            line += 1
-            request.progress.check()
-        elif token == ";":
-            unit.append(_Session())
-        elif token == "/":
-            finished += _closed(unit, labels)
-            unit = [_Session()]
-        elif token[0] == "<" and len(token) > 1:
-            session.label = token[1:-1].strip()
-        elif token[0] == "(" and len(token) > 1:
-            session.conditions = token[1:-1].replace(",", " ").split()
-        elif re.fullmatch(r",[\d:.]+", token):
-            continue  # a session's start or stop time
-        elif re.search(r"[,=&!()<>]", token):
-            raise UserError(f"Line {line} of {request.name} holds something other than codes. Compile it in GSEQ.")
-        else:
-            session.codes.append(token)
-            session.lines.append(line)
-    if any(session.codes for session in unit):
-        raise UserError(f"{request.name} is cut off: its last unit does not end with “/”. Copy it again.")
-    return finished
+class _Parser:
+    def __init__(self, line: int, request: Request) -> None:
+        self._line, self._request = line, request
+        self._finished: list[_Session] = []
+        self._unit, self._labels = [_Session()], set[str]()
+        self._events: list[Table] = []
+        self._codes: list[str] = []
+        self._lines: list[int] = []
+
+    def read(self, source: str) -> None:
+        for match in _TOKEN.finditer(source):
+            token, session = match[0], self._unit[-1]
+            if token == "\n":
+                self._line += 1
+            elif token == ";":
+                self._unit.append(_Session())
+            elif token == "/":
+                self._finished += _closed(self._unit, self._labels)
+                self._unit = [_Session()]
+            elif token[0] == "<" and len(token) > 1:
+                session.label = token[1:-1].strip()
+            elif token[0] == "(" and len(token) > 1:
+                session.conditions = token[1:-1].replace(",", " ").split()
+            elif not _NOT_IN_CODES.search(token):
+                self._add(token)
+            elif not re.fullmatch(r",[\d:.]+", token):  # a session's start or stop time
+                name = self._request.name
+                raise UserError(f"Line {self._line} of {name} holds something other than codes. Compile it in GSEQ.")
+
+    def _add(self, code: str) -> None:
+        self._unit[-1].size += 1
+        self._codes.append(code)
+        self._lines.append(self._line)
+        if len(self._codes) == _CODES_AT_ONCE:
+            self._store()
+            check_size(len(self._events) * _CODES_AT_ONCE)
+
+    def _store(self) -> None:
+        self._request.progress.check()
+        self._events.append(Table.of({"Code": Column.of(self._codes)}, self._lines))
+        self._codes, self._lines = [], []
+
+    def finish(self, complete: bool) -> tuple[list[_Session], Table]:
+        """The sessions, and a row for each of their events."""
+        if any(session.size for session in self._unit):
+            if complete:
+                name = self._request.name
+                raise UserError(f"{name} is cut off: its last unit does not end with “/”. Copy it again.")
+            self._finished += _closed(self._unit, self._labels)
+        self._store()
+        return self._finished, stacked(self._events, self._request.progress)
 
 
 def _closed(unit: list[_Session], labels: set[str]) -> list[_Session]:

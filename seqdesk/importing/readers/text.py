@@ -42,6 +42,7 @@ class Text:
         self._unpacked = 0
         self.encoding: str | None = None  # unknown while all is ASCII
         self.ended = False
+        self.share_read = 0.0
         self.head = self._read(HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
         if self.head.lstrip().startswith(b"```"):  # copied from a chat or a web page
             self.head = _FENCE.sub(b"", self.head)
@@ -89,7 +90,8 @@ class Text:
             block = self._stream.read(size)
         except (EOFError, zlib.error, gzip.BadGzipFile):
             raise UserError(f"{name} is a gzip file that is cut off or damaged. Download or copy it again.") from None
-        self._request.progress(self._file.tell() / self._size)
+        self.share_read = self._file.tell() / self._size
+        self._request.progress(self.share_read)
         self.ended = len(block) < size
         self._unpacked += len(block)
         if max(self._size, self._unpacked) > MAX_TEXT_BYTES:

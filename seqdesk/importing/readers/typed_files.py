@@ -9,7 +9,8 @@ from seqdesk.core.errors import UserError
 from seqdesk.importing.readers.apart import Deliver, gathered
 from seqdesk.importing.readers.cells import cell_text, typed_column
 from seqdesk.importing.readers.request import HEAD_ROWS, Request
-from seqdesk.importing.table import TEXT, Column, Table, check_size, name_key, stacked
+from seqdesk.importing.stacking import stacked
+from seqdesk.importing.table import TEXT, Column, Table, check_size, name_key
 
 _QUICK_BYTES = 300_000
 

@@ -18,7 +18,8 @@ from seqdesk.importing.readers.cells import cell_text
 from seqdesk.importing.readers.header import column_names, header_of, same_kind, under_header, without_empty_margins
 from seqdesk.importing.readers.request import Request
 from seqdesk.importing.readers.subheaders import count_subheaders, with_subheaders_marked
-from seqdesk.importing.table import SHEET, Table, find_name, stacked
+from seqdesk.importing.stacking import stacked_parts
+from seqdesk.importing.table import SHEET, Table, find_name
 from seqdesk.importing.vocabulary import affinity, telling
 
 MAX_UNPACKED_BYTES = 2_000_000_000
@@ -45,7 +46,7 @@ def read_workbook(path: Path, request: Request) -> Table:
     names = list(tables) if chosen else _data_sheets(tables)
     labelled = len(names) > 1 or SHEET in request.recipe.mapped_columns()
     parts = [tables[name].labelled(SHEET, name) if labelled else tables[name] for name in names]
-    table = stacked(parts, request.progress, as_parts=True)
+    table = stacked_parts(parts, request.progress)
     found = {**table.found, "sheets": tuple(names)}
     return replace(table, format="workbook", sheets=tuple(grids), found=found, complete=not shorten)
 
