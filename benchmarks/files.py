@@ -12,6 +12,7 @@ from seqdesk.core.progress import Progress
 from seqdesk.core.result import Table
 from seqdesk.core.sequences import Sequences
 from seqdesk.export.tables import save_table
+from seqdesk.export.workbook import SHEET_ROWS
 from seqdesk.importing.recipe import Recipe
 from seqdesk.project.project import Project, Source
 from seqdesk.project.storage import load_project, save_project
@@ -44,7 +45,7 @@ def measure(events: int, folder: Path):
     repeats = 3 if events <= 4_000 else 1
     for name, ours, suffix, theirs in jobs:
         compared = events <= LARGEST_COMPARED.get(suffix, 0)
-        if suffix == "xlsx" and not compared:
+        if suffix == "xlsx" and events > SHEET_ROWS:
             continue
         taken = seconds(ours, repeats)
         usual = compared and seconds(lambda: theirs(folder / f"b.{suffix}", index=False), repeats)  # noqa: B023

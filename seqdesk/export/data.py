@@ -14,6 +14,7 @@ from seqdesk.core.files import replacing
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Table
 from seqdesk.core.sequences import Sequences
+from seqdesk.export.blocks_of_rows import concatenated
 from seqdesk.export.tables import save_table
 
 MOST_WIDE_COLUMNS = 16_000
@@ -67,7 +68,7 @@ def save_spmf(sequences: Sequences, path: Path, progress: Progress) -> None:
         file.write(head.encode())
         for events, session in _blocks(sequences, progress):
             last = events + 1 == sequences.offsets[session + 1]
-            file.write(_concatenated(items.take(sequences.codes[events] + last * len(names))))
+            file.write(concatenated(items.take(sequences.codes[events] + last * len(names))))
 
 
 def save_baskets(sequences: Sequences, path: Path, progress: Progress) -> None:
@@ -77,7 +78,7 @@ def save_baskets(sequences: Sequences, path: Path, progress: Progress) -> None:
     with replacing(path) as draft, draft.open("wb") as file:
         for events, session in _blocks(sequences, progress):
             numbers = [pa.array(n + 1).cast(pa.large_string()) for n in (session, events - sequences.offsets[session])]
-            file.write(_concatenated(pc.binary_join_element_wise(*numbers, items.take(sequences.codes[events]), space)))
+            file.write(concatenated(pc.binary_join_element_wise(*numbers, items.take(sequences.codes[events]), space)))
 
 
 @dataclass(frozen=True)
@@ -134,8 +135,3 @@ def _blocks(sequences: Sequences, progress: Progress) -> Iterator[tuple[np.ndarr
         events = np.arange(start, min(start + _BLOCK, sequences.event_count))
         yield events, np.searchsorted(sequences.offsets, events, side="right") - 1
         progress((events[-1] + 1) / sequences.event_count)
-
-
-def _concatenated(texts: pa.Array) -> pa.Buffer:
-    whole = pa.ListArray.from_arrays([0, len(texts)], texts)
-    return pc.binary_join(whole, pa.scalar("", texts.type))[0].as_buffer()

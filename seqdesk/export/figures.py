@@ -19,6 +19,7 @@ from seqdesk.plots.lettering import Face, printable
 from seqdesk.plots.plan import POINTS_PER_CM, Plan, Size
 
 _VECTOR_DPI = 720
+_FILLED_ROWS = 200  # filling a large picture at once holds the GIL long enough to stall the window
 
 
 def save_figure(figure: Figure, style: Style, path: Path, size_cm: Size | None = None) -> None:
@@ -47,7 +48,9 @@ def figure_image(figure: Figure, style: Style, size_cm: Size | None = None, dpi:
         raise MemoryError
     image.setDotsPerMeterX(round(dpi / 0.0254))
     image.setDotsPerMeterY(round(dpi / 0.0254))
-    image.fill(Qt.GlobalColor.white)
+    with QPainter(image) as painter:
+        for top in range(0, image.height(), _FILLED_ROWS):
+            painter.fillRect(0, top, image.width(), _FILLED_ROWS, Qt.GlobalColor.white)
     with _in_points(image, dpi) as painter:
         _paint(painter, plan, size)
     return image

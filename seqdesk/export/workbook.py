@@ -1,14 +1,11 @@
 """Tables as an Excel workbook, in which text stays text."""
 
 import io
-import math
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pandas as pd
@@ -18,13 +15,19 @@ from seqdesk.core.files import replacing
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Table
 from seqdesk.export.formatting import heading
+from seqdesk.export.sheet_rows import Looks, sheet_rows
 
 SHEET_ROWS = 1_048_575  # beneath the headings
 SHEET_COLUMNS = 16_384
-CELL_CHARACTERS = 32_767
 _NAME_LENGTH = 31
-_CELLS_PER_BLOCK = 10_000
+_MOST_CELLS_WITHOUT_ZIP64 = 10_000_000
 _CONTENTS = "Contents"
+# As in Looks. With the quote prefix, text stays text even when it is edited.
+_FORMATS = (
+    {"bold": True, "bottom": 1, "quote_prefix": True},
+    {"quote_prefix": True},
+    {"num_format": "yyyy-mm-dd hh:mm:ss"},
+)
 
 
 @dataclass(frozen=True)
@@ -39,52 +42,48 @@ class _Sheet:
         return self.table.frame.iloc[self.first : self.first + SHEET_ROWS]
 
 
-class _Packed(io.BytesIO):
-    """Packing a workbook is one long library call, which Cancel ends from here."""
-
-    def __init__(self, progress: Progress) -> None:
-        super().__init__()
-        self._progress = progress
-
-    def write(self, data: Any) -> int:
-        progress, self._progress = self._progress, Progress()  # the abandoned zip still writes its last bytes
-        progress.check()
-        self._progress = progress
-        return super().write(data)
-
-    def close(self) -> None:
-        """Never before that zip, whatever order the collector takes them in."""
-
-
 def save_workbook(tables: Sequence[tuple[str, Table]], path: Path, progress: Progress) -> None:
     """Write each (analysis title, table) to a sheet, going on to further sheets past Excel's last row.
 
     Where that makes several sheets, the first one lists them.
     """
-    import xlsxwriter
-
     sheets = list(_sheets(tables))
     if len(sheets) > 1:
         sheets.insert(0, _Sheet(_CONTENTS, "", _contents(sheets), 0))
     ends = np.cumsum([0, *(sheet.frame.size + 1 for sheet in sheets)])
-    shares = 0.85 * ends / ends[-1]
-    # Rows wait in scratch files; a folder of their own is private, and is removed on Cancel too.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, replacing(path) as draft:
-        packed = _Packed(progress)
-        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": ends[-1] > 1e7})
-        try:
-            writer = _SheetWriter(book)
-            for place, sheet in enumerate(sheets):
-                writer.write(sheet, progress.part(shares[place], shares[place + 1]))
-            book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None
-        finally:
-            for worksheet in book.worksheets():
-                with suppress(OSError):  # a full disk has been reported already
-                    worksheet.row_data_fh.close()
-        draft.write_bytes(packed.getvalue())
+    empty, looks = _empty_workbook(sheets)
+    places = {f"xl/worksheets/sheet{place + 1}.xml": place for place in range(len(sheets))}
+    with replacing(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as book:
+        for name in empty.namelist():
+            if (place := places.get(name)) is None:
+                book.writestr(name, empty.read(name))
+                continue
+            frame = sheets[place].frame
+            before, after = re.split(b"<sheetData>.*</sheetData>", empty.read(name))
+            with book.open(name, "w", force_zip64=frame.size > _MOST_CELLS_WITHOUT_ZIP64) as part:
+                part.write(before + b"<sheetData>")
+                part.writelines(sheet_rows(frame, looks, progress.part(*ends[place : place + 2] / ends[-1])))
+                part.write(b"</sheetData>" + after)
         progress(1.0)
+
+
+def _empty_workbook(sheets: list[_Sheet]) -> tuple[ZipFile, Looks]:
+    """With all but the rows: the sheets, their sizes and widths, and the formats of cells."""
+    import xlsxwriter
+
+    packed = io.BytesIO()
+    with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
+        formats = [book.add_format(look) for look in _FORMATS]
+        looks = Looks(*(look._get_xf_index() for look in formats))  # which also has them written
+        for sheet in sheets:
+            page, frame = book.add_worksheet(sheet.name), sheet.frame
+            page.freeze_panes(1, 0)
+            page.write_blank(0, 0, None, formats[0])
+            page.write_blank(len(frame), max(frame.shape[1] - 1, 0), None, formats[0])  # the corners give the size
+            for place, (name, values) in enumerate(frame.items()):
+                texts = [] if values.dtype.kind in "biuf" else values.iloc[:200].tolist()
+                page.set_column(place, place, min(max(10, *(len(str(cell)) for cell in [name, *texts])) + 3, 70))
+    return ZipFile(packed), looks
 
 
 def _sheets(tables: Sequence[tuple[str, Table]]) -> Iterator[_Sheet]:
@@ -122,45 +121,3 @@ def _contents(sheets: list[_Sheet]) -> Table:
         }
 
     return Table(name="contents", title=_CONTENTS, frame=pd.DataFrame(map(row, sheets)))
-
-
-class _SheetWriter:
-    def __init__(self, book: Any) -> None:
-        self._book = book
-        self._heading = book.add_format({"bold": True, "bottom": 1, "quote_prefix": True})
-        self._text = book.add_format({"quote_prefix": True})  # so that it stays text even when edited
-        self._time = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
-
-    def write(self, sheet: _Sheet, progress: Progress) -> None:
-        frame = sheet.frame
-        self._sheet = self._book.add_worksheet(sheet.name)
-        self._sheet.freeze_panes(1, 0)
-        for place, (name, values) in enumerate(frame.items()):
-            texts = [] if values.dtype.kind in "biuf" else values.iloc[:200].tolist()
-            self._sheet.set_column(place, place, min(max(10, *(len(str(text)) for text in [name, *texts])) + 3, 70))
-            self._write_text(0, place, str(name), self._heading)
-        rows = max(_CELLS_PER_BLOCK // max(frame.shape[1], 1), 50)
-        for start in range(0, len(frame), rows):
-            columns = [values.tolist() for _, values in frame.iloc[start : start + rows].items()]
-            for row, cells in enumerate(zip(*columns, strict=True), start + 1):
-                for place, value in enumerate(cells):
-                    self._write_cell(row, place, value)
-            progress((start + rows) / len(frame))
-
-    def _write_cell(self, row: int, column: int, value: Any) -> None:
-        if isinstance(value, bool):
-            self._sheet.write_boolean(row, column, value)
-        elif isinstance(value, int | float) and math.isfinite(value):
-            self._sheet.write_number(row, column, value)
-        elif isinstance(value, pd.Timestamp):
-            self._sheet.write_datetime(row, column, value.tz_localize(None), self._time)
-        elif not pd.isna(value):
-            self._write_text(row, column, str(value), self._text)
-
-    def _write_text(self, row: int, column: int, text: str, look: Any) -> None:
-        if len(text) > CELL_CHARACTERS:
-            raise UserError(f"A cell is longer than Excel’s {CELL_CHARACTERS:,} characters. Save this table as CSV.")
-        if text.startswith("<r>"):  # XlsxWriter would take it for its own markup
-            self._sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], look)
-        else:
-            self._sheet.write_string(row, column, text, look)

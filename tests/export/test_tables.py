@@ -1,16 +1,18 @@
 import csv
+from datetime import datetime
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 
 from seqdesk.core.errors import Cancelled, UserError
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Table
-from seqdesk.export import tables, workbook
+from seqdesk.export import blocks_of_rows, workbook
 from seqdesk.export.tables import save_table
 
 TEXTS = ["=1+1", "<b>x</b>", "a > b", "学习", "+x", "-x", "@x", " =2", "-1", 'say "a,b"', "<r>x</r>", "007"]
@@ -51,7 +53,7 @@ def test_csv_keeps_every_digit(tmp_path, numbers):
 
 
 def test_csv_of_many_blocks_has_one_heading(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "_CELLS_PER_BLOCK", 1)
+    monkeypatch.setattr(blocks_of_rows, "_CELLS_PER_BLOCK", 1)
     table = table_of({"n": range(2500), "code": pd.Categorical(["a", "b"] * 1250)})
     save_table(table, tmp_path / "t.csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "t.csv", dtype={"code": "category"}), table.frame)
@@ -96,15 +98,29 @@ def test_cancel_leaves_the_old_file(tmp_path, name):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-def test_cancel_also_ends_the_packing_of_a_workbook(tmp_path):
-    def cancel_after_the_last_row(done, text):
-        if done >= 0.85:
-            progress.cancel()
+@given(st.lists(st.tuples(st.text(min_size=1), st.floats(allow_nan=False, allow_infinity=False)), min_size=1))
+@example([(text, 0.1 + 0.2) for text in ("_x000D_", "_x0041_x0042_", " a\r\n<b>&amp; ", "\x01\uffff", "<r>x</r>")])
+def test_any_text_and_number_come_back_from_a_workbook(tmp_path, rows):
+    save_table(table_of(dict(zip(("<r>a</r>", "b"), zip(*rows, strict=True), strict=True))), tmp_path / "t.xlsx")
+    read = CalamineWorkbook.from_path(tmp_path / "t.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+    assert read == [["<r>a</r>", "b"], *map(list, rows)]
 
-    progress = Progress(cancel_after_the_last_row)
-    with pytest.raises(Cancelled) as caught:
-        save_table(table_of({"n": range(10)}), tmp_path / "t.xlsx", progress)
-    assert any("zipfile" in str(entry.path) for entry in caught.traceback)
+
+def test_a_workbook_of_many_blocks_keeps_every_kind_of_cell_in_its_place(tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks_of_rows, "_CELLS_PER_BLOCK", 1)
+    days = [datetime(2025, 3, 1, 10, 30, 5), None, datetime(1900, 2, 1)]
+    columns = {
+        "time": pd.to_datetime(days * 150),
+        "code": pd.Categorical([None, "a", "b"] * 150),
+        "z": [np.inf, np.nan, -1e-300] * 150,
+        "ok": pd.array([True, False, None] * 150, "boolean"),
+        "n": range(450),
+    }
+    save_table(table_of(columns), tmp_path / "t.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx", read_only=True).active
+    kinds = [(days[0], None, "inf", True), (None, "a", None, False), (days[2], "b", -1e-300, None)]
+    assert list(sheet.values)[1:] == [(*kinds[n % 3], n) for n in range(450)]
+    sheet.parent.close()
 
 
 def test_other_endings_are_refused(tmp_path):
