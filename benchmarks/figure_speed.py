@@ -3,6 +3,8 @@
 Run: python -m benchmarks.figure_speed
 """
 
+import gc
+import sys
 import tempfile
 import threading
 import time
@@ -64,6 +66,8 @@ def rows(folder):
 
 if __name__ == "__main__":
     ensure_application()
+    gc.disable()  # these two as in the window
+    sys.setswitchinterval(0.001)
     with tempfile.TemporaryDirectory() as scratch:
         headings = ["Figure", "Codes", "Panels", "Screen, ms", "PNG, ms", "SVG, ms", "PDF, ms", "Stall in saving, ms"]
         print_table(headings, rows(Path(scratch)))

@@ -47,7 +47,7 @@ def jobs(sequences: Sequences, folder: Path) -> dict:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         small, large = (jobs(simulated(size), Path(folder)) for size in SIZES)
-        times = ((name, seconds(small[name], 2), seconds(large[name], 1)) for name in small)
+        times = ((name, seconds(small[name]), seconds(large[name])) for name in small)
         rows = ((name, f"{few:.3f} s", f"{many:.2f} s", f"{many / few:.1f}x") for name, few, many in times)
         print_table(["Work", "1 million events", "10 million events", "Growth"], rows)
 

@@ -17,7 +17,15 @@ from seqdesk.ui.main_window import MainWindow
 BEAT_MS = 2
 CANCEL_AFTER = (0.2, 0.6)  # shares of the time that the analysis took
 WORTH_CANCELLING = 0.5  # seconds
-LATEST_CANCEL = 5.0
+LATEST_CANCEL = 3.0
+EXPORTS = {
+    "Word report": ("report", "report.docx"),
+    "PDF report": ("report", "report.pdf"),
+    "web report": ("report", "report.html"),
+    "workbook": ("workbook", "tables.xlsx"),
+    "all figures": ("figures", "figures"),
+}
+MANY_PATTERNS = {"min_support": 0.0004, "max_gap": 3, "max_length": 4, "null": "none"}
 
 
 class Study:
@@ -66,7 +74,7 @@ class Study:
 
     def analyse(self, name: str) -> str | None:
         study = self.window.study
-        study.workspace.run_page(name, settings_for(name, study.document.project.sequences.names))
+        study.workspace.run_page(name, settings_for(name, study.document.project.sequences.code_count))
         page = study.workspace.open_page(name)
         self.serve(lambda: not page.runner.busy)
         return page.messages.active.get("error")
@@ -75,13 +83,19 @@ class Study:
         """Show every figure and table, sort each table, and select its first row."""
         results = self.window.study.workspace.open_page(name).results
         for item in list(results.chooser.buttons):
-            results.show_item(item)
-            self.settle()
+            self.step("show a figure or table", partial(results.show_item, item))
             if hasattr(item, "frame"):
-                results.table_view.sortByColumn(0, Qt.SortOrder.DescendingOrder)
-                self.settle()
-                results.table_view.selectRow(0)
-                self.settle()
+                self.step("sort a table", partial(results.table_view.sortByColumn, 0, Qt.SortOrder.DescendingOrder))
+                self.step("find a row’s occurrences", partial(results.table_view.selectRow, 0))
+
+    def prepare(self) -> None:
+        from seqdesk.core.preparation import CollapseRepeats
+
+        workspace = self.window.study.workspace
+        self.step("Data panel", partial(workspace.open_panel, "data"))
+        panel = workspace.open_panel("data")
+        self.step("add or undo a step", partial(panel.steps.append, CollapseRepeats()))
+        self.step("add or undo a step", panel.history.undo)
 
     def cancel(self, name: str, took: float) -> None:
         """The time from Cancel until the worker has really stopped."""
@@ -101,32 +115,54 @@ class Study:
             slowest = max(slowest, time.perf_counter() - moment)
         print(json.dumps({"step": name, "cancel": slowest}), flush=True)
 
-    def export_report(self) -> None:
+    def export(self, product: str, file_name: str) -> str | None:
         from seqdesk.ui.report_dialog import ExportDialog
 
         self.window.study.export()
         self.settle()
-        self.window.findChild(ExportDialog).export(self.folder / "report.docx")
+        dialog = self.window.findChild(ExportDialog)
+        dialog.products[product].click()
+        dialog.export(self.folder / file_name)
+        self.settle()
+        dialog.reject()
+        return dialog.messages.active.get("error")
 
     def reopen(self) -> None:
         self.window.close_study()
         self.window.open_paths([self.folder / "study.seqdesk"])
 
 
-def main(path: Path, names: list[str]) -> None:
-    _application = Application()
-    study = Study(path.parent)
-    study.step("load libraries", lambda: study.window.begin([]))
-    study.step("import", lambda: study.import_file(path))
+def whole_study(study: Study, names: list[str]) -> None:
+    study.prepare()
     for name in names:
         took = study.step(name, partial(study.analyse, name))
         if study.window.study.document.project.is_current(name):
-            study.step(f"{name}: look through", partial(study.look_through, name))
+            study.look_through(name)
             if took > WORTH_CANCELLING:
                 study.cancel(name, took)
-    study.step("Word report", study.export_report)
-    study.step("save", lambda: study.window.study.files.save_to(path.parent / "study.seqdesk"))
+    for name, export in EXPORTS.items():
+        study.step(name, partial(study.export, *export))
+    study.step("save", lambda: study.window.study.files.save_to(study.folder / "study.seqdesk"))
     study.step("open", study.reopen)
+
+
+def many_patterns(study: Study) -> None:
+    workspace = study.window.study.workspace
+    study.step("mine and show", partial(workspace.run_page, "spm", MANY_PATTERNS))
+    table = workspace.open_page("spm").results.table_view
+    for place, name in enumerate(table.cells.columns):
+        sorting = partial(table.sortByColumn, place, Qt.SortOrder.AscendingOrder)
+        study.step(f"sort {table.cells.rowCount():,} patterns by {name}", sorting)
+
+
+def main(path: Path, names: list[str]) -> None:
+    """With no analysis named, only a long list of patterns."""
+    _application = Application()
+    study = Study(path.parent)
+    study.settle()
+    study.step("load libraries", lambda: study.window.begin([]))
+    study.step("import", lambda: study.import_file(path))
+    whole_study(study, names) if names else many_patterns(study)
     study.window.study.close()
 
 

@@ -6,8 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from benchmarks.logs import code_names
-from benchmarks.whole_study import SHAPES
+from benchmarks.whole_study import SHAPES, code_names
 
 LONG_SESSIONS = 12
 SESSIONS_PER_ACTOR = 10
