@@ -50,15 +50,16 @@ class Contrast:
     def statistic(self, rates: Rates, y: Floats, d: Floats, progress: Progress) -> Statistic:
         """`y` and `d` are each feature's sums over both groups."""
         progress.check()
-        between = BetweenScore(rates.rows(self.single), binary=True) if len(self.single) else None
+        between = BetweenScore(rates.rows(self.single), binary=True, progress=progress) if len(self.single) else None
         progress.check()
-        within = WithinScore(rates.rows(self.first), rates.rows(self.second)) if len(self.first) else None
+        within = None
+        if len(self.first):
+            within = WithinScore(rates.rows(self.first), rates.rows(self.second), progress)
 
         def statistic(seed: np.uint64 | None, resamples: int) -> tuple[Floats, Floats]:
             progress.check()
-            parts = [
-                score(x) for score, x in zip((between, within), self.labels(seed, resamples), strict=True) if score
-            ]
+            labels = self.labels(seed, resamples)
+            parts = [score(x) for score, x in zip((between, within), labels, strict=True) if score]
             scores = parts[0] if len(parts) == 1 else Scores(*map(np.add, *parts))
             return scores.z, scores.differences(rates.of, y, d)
 

@@ -56,25 +56,29 @@ def sum_weighted(
 ) -> None:
     """Resamples are the innermost axis, so they fill the vector lanes; four entries share each load and store.
 
-    All columns go through one `tile` of units before the next, while its weights are in the cache.
+    All columns go through one `tile` of units before the next, while its weights are in the cache. `values` is
+    [entry, layer] and `sums` is [layer, column, resample].
     """
     units, resamples = weights.shape
     for limit in range(tile, units + tile, tile):
         for column in range(len(cursors)):
             entry, end = np.int64(cursors[column]), pointers[column + 1]
             while entry + 4 <= end and rows[entry] < limit:
-                a, b, c, d = values[entry], values[entry + 1], values[entry + 2], values[entry + 3]
-                i, j = np.uint32(rows[entry]), np.uint32(rows[entry + 1])
-                k, m = np.uint32(rows[entry + 2]), np.uint32(rows[entry + 3])
-                for r in range(resamples):
-                    sums[column, r] += a * weights[i, r] + b * weights[j, r] + c * weights[k, r] + d * weights[m, r]
+                e, f, g, h = np.uint64(entry), np.uint64(entry + 1), np.uint64(entry + 2), np.uint64(entry + 3)
+                i, j, k, m = np.uint32(rows[e]), np.uint32(rows[f]), np.uint32(rows[g]), np.uint32(rows[h])
+                for layer in range(len(sums)):
+                    a, b, c, d = values[e, layer], values[f, layer], values[g, layer], values[h, layer]
+                    for r in range(resamples):
+                        added = a * weights[i, r] + b * weights[j, r] + c * weights[k, r] + d * weights[m, r]
+                        sums[layer, column, r] += added
                 entry += 4
             cursors[column] = entry
-    for column in range(len(cursors)):
-        for rest in range(cursors[column], pointers[column + 1]):
-            a, i = values[rest], np.uint32(rows[rest])
-            for r in range(resamples):
-                sums[column, r] += a * weights[i, r]
+    for layer in range(len(sums)):
+        for column in range(len(cursors)):
+            for rest in range(cursors[column], pointers[column + 1]):
+                a, i = values[rest, layer], np.uint32(rows[rest])
+                for r in range(resamples):
+                    sums[layer, column, r] += a * weights[i, r]
 
 
 @kernel

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seqdesk.core.kernel import kernel
+from seqdesk.core.progress import Progress
 from seqdesk.stats.actor_kernels import look_up
-from seqdesk.stats.actors import Floats, Weights, layout, ratio, weighted_sums
+from seqdesk.stats.actors import Floats, Weights, layered_sums, layout, ratio, weighted_sums
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
@@ -64,8 +65,9 @@ def _refilled(matrix: csc_array, values: Floats) -> csc_array:
     return type(matrix)((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
-def _totals(columns: csc_array) -> Floats:
-    return weighted_sums(columns, np.ones((columns.shape[0], 1), np.float32))
+def _totals(columns: csc_array, values: Floats) -> Floats:
+    """[column, 1], with `values` in place of the columns' own."""
+    return _refilled(columns, values).sum(axis=0)[:, None]
 
 
 class BetweenScore:
@@ -77,33 +79,34 @@ class BetweenScore:
     permutation the two agree; on groups that differ in activity, the truth lies between them.
     """
 
-    def __init__(self, rates: Rates, binary: bool) -> None:
-        y, d, self._of, self._binary = rates.y, rates.d, rates.of, binary
-        self._y, self._d = y, d
-        self._root, self._active = _refilled(d, np.sqrt(d.data)), _refilled(d, np.sign(d.data))
-        self._damped = _refilled(y, ratio(y.data, _values_at(self._root, y, self._of)))
-        self._damped_sum, self._d_sum, self._root_sum, self._active_sum = map(
-            _totals, (self._damped, d, self._root, self._active)
-        )
-        rate, own = ratio(self._damped_sum, self._root_sum[self._of]), _totals(_refilled(y, self._damped.data**2))
-        squares = own - 2 * rate * _totals(y) + rate**2 * self._d_sum[self._of]
+    def __init__(self, rates: Rates, binary: bool, progress: Progress) -> None:
+        y, d, self._rates, self._binary = rates.y, rates.d, rates, binary
+        root = np.sqrt(d.data)
+        damped = ratio(y.data, _values_at(_refilled(d, root), y, rates.of))
+        progress.check()
+        denominators = root, np.sign(d.data), d.data
+        self._y_layers, self._d_layers = np.column_stack([damped, y.data]), np.column_stack(denominators)
+        progress.check()
+        self._damped_sum, y_sum, own = (_totals(y, values) for values in (damped, y.data, damped**2))
+        self._d_sums = np.array([_totals(d, values) for values in denominators])
+        root_sum, _, d_sum = self._d_sums[:, rates.of]
+        rate = ratio(self._damped_sum, root_sum)
+        squares = own - 2 * rate * y_sum + rate**2 * d_sum
         self._squares = squares * (squares > ROUNDING * own)
 
     def __call__(self, x: Weights) -> Scores:
-        mean = ratio(weighted_sums(self._root, x), self._root_sum)
-        (_, chance), (xd, habits) = (
-            self._spread(*part, x, mean) for part in ((self._active, self._active_sum), (self._d, self._d_sum))
-        )
-        score, variance = weighted_sums(self._damped, x), np.empty((len(self._of), x.shape[1]))
-        _centre(score, variance, self._of, self._damped_sum, self._squares, mean, np.maximum(chance, habits))
-        return Scores(score, variance, weighted_sums(self._y, x), xd)
-
-    def _spread(self, columns: csc_array, total: Floats, x: Weights, mean: Floats) -> tuple[Floats, Floats]:
-        """The sum of x, and its mean square about `mean`, with the columns as weights."""
-        first = weighted_sums(columns, x)
-        second = first if self._binary else weighted_sums(columns, x * x)
+        rates = self._rates
+        sums = layered_sums(rates.d, self._d_layers, x)
+        mean = ratio(sums[0], self._d_sums[0])
+        # The mean square of x about that mean, with each active actor as a weight (chance) and with d (habits).
+        first, total = sums[1:], self._d_sums[1:]
+        second = first if self._binary else layered_sums(rates.d, self._d_layers, x * x)[1:]
         squares = second + mean * (mean * total - 2 * first)
-        return first, ratio(squares * (squares > (ROUNDING if self._binary else 1e-6) * second), total)
+        spread = ratio(squares * (squares > (ROUNDING if self._binary else 1e-6) * second), total).max(axis=0)
+        score, y = layered_sums(rates.y, self._y_layers, x)
+        variance = np.empty(score.shape)
+        _centre(score, variance, rates.of, self._damped_sum, self._squares, mean, spread)
+        return Scores(score, variance, y, sums[2])
 
 
 class WithinScore:
@@ -113,19 +116,21 @@ class WithinScore:
     or a short condition in which a rare event never happens would look like a consistent change.
     """
 
-    def __init__(self, first: Rates, second: Rates) -> None:
+    def __init__(self, first: Rates, second: Rates, progress: Progress) -> None:
         both = first.y + second.y
         d_first, d_second = (_values_at(part.d, both, part.of) for part in (first, second))
         share, rate = ratio(d_first, d_first + d_second), ratio(both.data, d_first + d_second)
+        progress.check()
         residuals = _values_at(first.y, both, np.arange(both.shape[1])) - share * both.data
         residuals *= np.abs(residuals) > ROUNDING * both.data
         damping = ratio(np.array(2.0), d_first + d_second)  # squared, and on the scale of BetweenScore
         self._residuals = _refilled(both, residuals * np.sqrt(damping))
-        self._sum = _totals(self._residuals)
+        self._sum = _totals(both, self._residuals.data)
+        progress.check()
         one_event = both.data.min(initial=1.0)  # less than 1 where events are weighted
         independent = one_event * both.data * share * (1 - share) * np.maximum(1 - rate, 0)
-        self._variance = np.maximum(*(_totals(_refilled(both, part * damping)) for part in (residuals**2, independent)))
-        self._swaps = [(a - b, _totals(b)) for a, b in ((first.y, second.y), (first.d, second.d))]
+        self._variance = np.maximum(*(_totals(both, part * damping) for part in (residuals**2, independent)))
+        self._swaps = [(a - b, _totals(b, b.data)) for a, b in ((first.y, second.y), (first.d, second.d))]
 
     def __call__(self, x: Weights) -> Scores:
         y, d = (swapped + weighted_sums(gain, x) for gain, swapped in self._swaps)

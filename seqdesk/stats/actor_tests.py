@@ -102,6 +102,7 @@ def compare_rates(
     require_enough(iterations, alpha, "permutations")
     labels = units.grouping.labels
     rates, present = _rates(numerators, denominators, denominator_of)
+    progress.check()
     contrasts = [Contrast.of(units, a, b) for a, b in combinations(range(len(labels)), 2)]
     if len(contrasts) * len(present) > MAX_COMPARISONS or (len(labels) - 1) * rates.y.nnz > MAX_ENTRIES:
         raise UserError(f"{len(labels)} groups make too many comparisons here. Use fewer groups, or merge rare codes.")
@@ -183,7 +184,7 @@ def relate_rates(
     testable = len(units) - ties.max(initial=0) > 1 and arrangements > math.log(2 / alpha)
     found = _blank(np.array([testable]), len(present))
     if testable:
-        score = BetweenScore(rates, binary=False)
+        score = BetweenScore(rates, binary=False, progress=progress)
 
         def statistic(seed: np.uint64 | None, resamples: int) -> tuple[Floats, Floats]:
             scores = score(ranks[:, None] if seed is None else shuffled_weights(ranks, seed, resamples))

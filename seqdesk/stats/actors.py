@@ -28,6 +28,7 @@ Weights = NDArray[np.float32]  # [unit, resample]
 
 TOO_LITTLE = "Too little data to test"
 FEWEST_ACTORS = 5  # for a bootstrap
+MAX_PAIR_SUMS = 100_000_000  # over three times what the longest log can have at one lag
 TIE = 1e-9  # statistics this close, relatively, are equal but for rounding
 
 
@@ -129,8 +130,16 @@ def pair_sums(
         sum_pairs(*log, *sessions, weights, inclusive(within), progress.stop, np.zeros(cells), *out)
         return csr_array((out[0][: out[2][-1]], out[1][: out[2][-1]], out[2]), (last - first, cells))
 
-    blocks = session_blocks(events, 4_000_000 // reach)
-    return vstack([csr_array((0, cells)), *map_blocks(count, blocks, progress)], format="csr").tocsc()
+    parts, entries = [csr_array((0, cells))], 0
+    for part in map_blocks(count, session_blocks(events, 1_000_000 // reach), progress):
+        parts.append(part)
+        entries += part.nnz
+        if entries > MAX_PAIR_SUMS:
+            raise UserError("The actors have too many different pairs of codes to hold them. Merge rare codes.")
+    rows = vstack(parts, format="csr")
+    parts.clear()
+    progress.check()
+    return rows.tocsc()
 
 
 def layout(columns: csc_array) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -140,10 +149,15 @@ def layout(columns: csc_array) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
 
 def weighted_sums(columns: csc_array, weights: Weights) -> Floats:
     """[feature, resample]: each column summed over the units, under each resample's weights."""
-    sums = np.zeros((columns.shape[1], weights.shape[1]))
+    return layered_sums(columns, columns.data[:, None], weights)[0]
+
+
+def layered_sums(columns: csc_array, values: Floats, weights: Weights) -> Floats:
+    """`weighted_sums` with each layer of `values` [entry, layer] in place of the columns' own, all in one pass."""
+    sums = np.zeros((values.shape[1], columns.shape[1], weights.shape[1]))
     pointers, rows = layout(columns)
-    tile = max(1, 16_000 // weights.shape[1], 32 * len(weights) * len(sums) // max(columns.nnz, 1))
-    sum_weighted(pointers, rows, columns.data, np.ascontiguousarray(weights), tile, pointers[:-1].copy(), sums)
+    tile = max(1, 8_000 // weights.shape[1], 32 * len(weights) * columns.shape[1] // max(len(values), 1))
+    sum_weighted(pointers, rows, values, np.ascontiguousarray(weights), tile, pointers[:-1].copy(), sums)
     return sums
 
 

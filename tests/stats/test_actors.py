@@ -65,6 +65,13 @@ def test_weighted_sums_equal_a_matrix_product(units, resamples):
     np.testing.assert_allclose(actors.weighted_sums(columns, weights), columns.T @ weights, rtol=1e-12)
 
 
+def test_too_many_pairs_to_hold_are_refused(monkeypatch):
+    monkeypatch.setattr(actors, "MAX_PAIR_SUMS", 50)
+    data = random_log(1, 60, 10)
+    with pytest.raises(UserError, match="too many different pairs"):
+        actors.pair_sums(data, Units.of(data), Progress())
+
+
 def test_every_subset_is_equally_likely():
     subsets, counts = np.unique(actors.subset_weights(6, 2, SEED, 30_001), axis=1, return_counts=True)
     assert subsets.sum(axis=0).tolist() == [2] * 15

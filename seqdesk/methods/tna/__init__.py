@@ -32,6 +32,7 @@ LENS = Lens(
             settings=structure.StructureSettings,
             run=structure.run,
             inputs=("tna",),
+            estimate=structure.estimate,
         ),
         Analysis(
             name="tna-bootstrap",

@@ -30,7 +30,7 @@ from seqdesk.methods.tna.presenting import (
     strongest,
     too_few_actors,
 )
-from seqdesk.methods.tna.resampling import Sample, require_room, rough_seconds
+from seqdesk.methods.tna.resampling import Sample, require_room, summing_seconds
 from seqdesk.methods.tna.settings import alpha_setting, iterations_setting
 from seqdesk.methods.tna.stacks import CACHED
 from seqdesk.stats.actors import TIE, Floats, bootstrap_weights, require_enough
@@ -145,7 +145,10 @@ def run(sequences: Sequences, settings: BootstrapSettings, progress: Progress, n
 
 
 def estimate(sequences: Sequences, settings: BootstrapSettings) -> float:
-    return 2 * rough_seconds(sequences, settings.iterations)
+    grouping, _ = optional_grouping(sequences, settings.group)
+    groups = len(grouping.labels) if grouping else 0
+    each = (1 + bool(groups)) * summing_seconds(sequences) + (1 + groups) * 2e-8 * sequences.code_count**2
+    return settings.iterations * each
 
 
 def bootstrap_methods(settings: BootstrapSettings) -> str:

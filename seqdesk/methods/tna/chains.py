@@ -54,7 +54,8 @@ def above_chance(sequences: Sequences, settings: Settings, progress: Progress, l
         reading=(
             f"{count:,} of {edges} occur{'s' * (count == 1)} significantly more often than chance would have it.",
             *([f"The likeliest of them, with the count expected by chance: {listed(top)}."] if top else []),
-            "The probabilities are those of the whole network, so the edges that leave a node no longer add up to 1.",
+            "Each probability is a share of all the transitions from its code that the lag sequential analysis "
+            "counted, so the edges that leave a node no longer add up to 1.",
         ),
         methods=f"{tested} From this lag sequential analysis ({version.partition('(')[2].removesuffix(').')}) we drew "
         "the transition network (Saqr et al., 2025) with only the transitions that were significantly above chance at "

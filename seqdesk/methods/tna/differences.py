@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from seqdesk.core.figures import Flags
 from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
+from seqdesk.core.sequences import Grouping
 from seqdesk.methods.tna.centrality import centralities
 from seqdesk.methods.tna.model import Model
 from seqdesk.methods.tna.resampling import require_room
@@ -33,6 +35,27 @@ class Differences:
     p_adjusted: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    model: Model
+    grouping: Grouping
+    units: Units
+    measures: tuple[str, ...]
+    alpha: float
+    corrected: bool
+    test: RateComparison
+    totals: Floats  # [group, from, to]
+    edges: Differences
+    nodes: Differences
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return [(self.grouping.labels[a], self.grouping.labels[b]) for a, b in self.test.pairs]
+
+    def significant(self, found: Differences) -> Flags:
+        return (found.p_adjusted if self.corrected else found.p) < self.alpha
+
+
 def find_differences(
     model: Model,
     units: Units,
@@ -46,8 +69,9 @@ def find_differences(
     sums = model.sums(units, progress.part(0, 0.05, "Counting transitions"))
     size, groups = model.size, int(units.group.max()) + 1
     require_room(groups * (groups - 1) // 2 * size * max(len(measures) * iterations, 8 * size))
+    progress.check()
     opportunities, column = model.opportunities(sums)
-    share = 0.5 if measures else 1.0
+    share = 0.3 if measures else 1.0
     stage = progress.part(0.05, share, "Permuting actors")
     test = compare_rates(
         units, sums, opportunities, stage, denominator_of=column, iterations=iterations, seed=seed, alpha=alpha

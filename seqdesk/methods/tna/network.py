@@ -11,7 +11,7 @@ from seqdesk.core.progress import Progress
 from seqdesk.core.query import Query
 from seqdesk.core.result import Notice, Result, Table
 from seqdesk.core.sequences import Grouping, Sequences
-from seqdesk.core.words import counted, listed, percent
+from seqdesk.core.words import counted, listed, percent, quoted
 from seqdesk.methods.tna import references
 from seqdesk.methods.tna.centrality import IN_WORDS, MEASURES, Graphs, normalized
 from seqdesk.methods.tna.model import MAX_NODES, Model
@@ -271,7 +271,7 @@ def _notices(model: Model, whole: Fit, groups: list[Fit], grouping: Grouping | N
 
 
 def _quoted(model: Model, nodes: Iterable[int]) -> str:
-    return listed((f"“{model.nodes[node]}”" for node in nodes), 4)
+    return quoted((model.nodes[node] for node in nodes), 4)
 
 
 def _has_thin_rows(fit: Fit) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from seqdesk.core.counting import code_totals
@@ -20,6 +21,7 @@ from seqdesk.methods.tna.references import TNA
 from seqdesk.methods.tna.settings import SCALINGS
 from seqdesk.stats.actors import FEWEST_ACTORS, TOO_LITTLE, Floats
 
+TEXT = pd.StringDtype(na_value=np.nan)
 MOST_DRAWN = 60  # nodes
 MOST_WITH_ZEROS = 200  # nodes up to which tables also list the edges that never occur
 NOT_RESAMPLED = " There were too few actors to resample."
@@ -40,14 +42,18 @@ MODEL_IN_WORDS = {
 def tidy(axes: Mapping[Any, Any], columns: Mapping[str, Any], keep: Any = True) -> pd.DataFrame:
     """A row for each cell of arrays whose axes have these labels. An axis named by a tuple gives several columns."""
     shape = tuple(map(len, axes.values()))
-    cells = np.nonzero(np.broadcast_to(keep, shape))
+    keep = np.broadcast_to(keep, shape)
     frame = {}
-    for (name, labels), index in zip(axes.items(), cells, strict=True):
+    for (name, labels), index in zip(axes.items(), np.nonzero(keep), strict=True):
         parts = zip(name, zip(*labels, strict=True), strict=True) if isinstance(name, tuple) else [(name, labels)]
         for column, values in parts:
-            frame[column] = (values if isinstance(values, np.ndarray) else pd.array(values, "str")).take(index)
-    frame |= {name: np.broadcast_to(values, shape)[cells] for name, values in columns.items()}
+            frame[column] = values[index] if isinstance(values, np.ndarray) else _texts(values, index)
+    frame |= {name: np.broadcast_to(values, shape)[keep] for name, values in columns.items()}
     return pd.DataFrame(frame, copy=False)
+
+
+def _texts(labels: Sequence[str], index: NDArray[np.intp]) -> Any:
+    return pd.array(pa.array(labels, pa.large_string()).take(index), TEXT)
 
 
 def edge_frame(model: Model, columns: Mapping[str, Any], totals: Floats, **axes: Sequence[Any]) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from seqdesk.core.settings import Settings, seed_setting
 from seqdesk.methods.tna import references
 from seqdesk.methods.tna.model import Model
 from seqdesk.methods.tna.presenting import few_actors, model_methods, number, tidy, without_resampling
-from seqdesk.methods.tna.resampling import Sample, rough_seconds
+from seqdesk.methods.tna.resampling import Sample, summing_seconds
 from seqdesk.methods.tna.settings import iterations_setting
 from seqdesk.methods.tna.stacks import each_network
 from seqdesk.methods.tna.summary import LARGEST_GAP, LIKENESS, MEAN_GAP, PEARSON, likeness
@@ -52,7 +52,7 @@ def run(sequences: Sequences, settings: ReliabilitySettings, progress: Progress,
 
 
 def estimate(sequences: Sequences, settings: ReliabilitySettings) -> float:
-    return rough_seconds(sequences, settings.iterations) + 3e-7 * settings.iterations * sequences.code_count**2
+    return settings.iterations * (summing_seconds(sequences) + 7e-8 * sequences.code_count**2)
 
 
 def _splits(sample: Sample, settings: ReliabilitySettings, progress: Progress) -> Floats:

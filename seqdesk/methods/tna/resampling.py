@@ -58,9 +58,13 @@ def require_room(values: int) -> None:
         raise UserError("So many resamples of so large a network do not fit in memory. Use fewer, or merge rare codes.")
 
 
-def rough_seconds(sequences: Sequences, resamples: int, measures: int = 0, share: float = 1.0) -> float:
-    """For first-order models, where a resample goes through this `share` of the actors."""
-    cells = sequences.code_count**2
-    entries = min(sequences.event_count, sequences.actor_count * cells)
-    summing = share * (4e-10 * entries + 3e-9 * sequences.actor_count)
-    return resamples * (summing + 2e-8 * cells + 4e-10 * measures * cells**1.5)
+def summing_seconds(sequences: Sequences) -> float:
+    """To draw one resample of all actors and add up their transitions. For first-order models, as are the next."""
+    entries = min(sequences.event_count, sequences.actor_count * sequences.code_count**2)
+    return 2.5e-10 * entries + 3e-9 * sequences.actor_count
+
+
+def centrality_seconds(sequences: Sequences, measures: str) -> float:
+    """For one network."""
+    size = sequences.code_count
+    return {"none": 0, "main": 1, "all": 3.5}[measures] * (1e-10 * size**3 + 3.5e-8 * size**2)

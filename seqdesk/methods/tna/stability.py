@@ -15,7 +15,7 @@ from seqdesk.methods.tna import references
 from seqdesk.methods.tna.centrality import CHOSEN, IN_WORDS, centralities
 from seqdesk.methods.tna.model import Model
 from seqdesk.methods.tna.presenting import centrality_methods, few_actors, model_methods, tidy, without_resampling
-from seqdesk.methods.tna.resampling import Sample, rough_seconds
+from seqdesk.methods.tna.resampling import Sample, centrality_seconds, summing_seconds
 from seqdesk.methods.tna.settings import iterations_setting, measures_setting
 from seqdesk.methods.tna.stacks import correlation, each_network
 from seqdesk.stats.actors import Floats, ratio, subset_weights
@@ -83,7 +83,8 @@ def run(sequences: Sequences, settings: StabilitySettings, progress: Progress, n
 
 
 def estimate(sequences: Sequences, settings: StabilitySettings) -> float:
-    return rough_seconds(sequences, len(TENTHS) * settings.iterations, len(CHOSEN[settings.measures]))
+    each = summing_seconds(sequences) + centrality_seconds(sequences, settings.measures)
+    return len(TENTHS) * settings.iterations * each
 
 
 def _correlations(sample: Sample, measures: tuple[str, ...], settings: StabilitySettings, progress: Progress) -> Floats:

@@ -14,6 +14,7 @@ from seqdesk.core.settings import Settings, seed_setting, setting
 from seqdesk.core.words import counted, listed
 from seqdesk.methods.tna import pruning, references
 from seqdesk.methods.tna.bootstrap import BootstrapSettings, bootstrap, bootstrap_methods
+from seqdesk.methods.tna.bootstrap import estimate as bootstrap_estimate
 from seqdesk.methods.tna.centrality import Graphs
 from seqdesk.methods.tna.model import Model
 from seqdesk.methods.tna.presenting import (
@@ -85,7 +86,7 @@ def run(sequences: Sequences, settings: StructureSettings, progress: Progress, n
     kept, how, cited = _pruned(sample, weights, settings, progress.part(0.2, 0.7, "Pruning"))
     found = cliques(weights, settings.clique_threshold, settings.mutual, settings.clique_size)
     progress(0.7, "Finding communities")
-    community, modularity = communities(weights, settings.communities, settings.seed)
+    community, modularity = communities(weights, settings.communities, settings.seed, progress)
     [bridges] = Graphs(weights[None], model.settings).betweenness[1]
     search, source = COMMUNITY_METHODS[settings.communities]
     present, clique_table = sample.totals > 0, _clique_table(model, weights, found, settings)
@@ -114,6 +115,12 @@ def run(sequences: Sequences, settings: StructureSettings, progress: Progress, n
             clique_table,
         ),
     )
+
+
+def estimate(sequences: Sequences, settings: StructureSettings) -> float:
+    if settings.pruning != "bootstrap":
+        return 0.0
+    return bootstrap_estimate(sequences, BootstrapSettings(iterations=settings.iterations, group=None))
 
 
 def _pruned(

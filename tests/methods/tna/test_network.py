@@ -10,13 +10,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from benchmarks.logs import markov_log, random_log
-from seqdesk.core.errors import UserError
+from seqdesk.core.errors import Cancelled, UserError
 from seqdesk.core.matching import find_occurrences
 from seqdesk.core.progress import Progress
 from seqdesk.methods.tna import pruning
 from seqdesk.methods.tna.centrality import MEASURES, Graphs
 from seqdesk.methods.tna.model import Model
 from seqdesk.methods.tna.settings import NetworkSettings
+from seqdesk.methods.tna.subgraphs import communities
 from seqdesk.methods.tna.summary import stationary
 from seqdesk.stats.actors import Units
 from tests.methods.tna.running import assert_equal, log, matrix, run
@@ -49,6 +50,26 @@ def test_each_actors_sums_equal_brute_force(texts, name, start, end):
 
 @given(networks)
 def test_path_measures_equal_networkx(weights):
+    check_path_measures(weights)
+
+
+@pytest.mark.parametrize("size", [8, 9, 23, 40])
+@pytest.mark.parametrize("density", [0.05, 0.2, 1])
+@pytest.mark.parametrize("tied", [False, True])
+def test_path_measures_of_larger_networks_equal_networkx(size, density, tied):
+    random = np.random.default_rng(size)
+    weights = 0.5 ** random.integers(0, 3, (size, size)) if tied else random.random((size, size)) ** 4
+    check_path_measures(weights * (random.random((size, size)) < density))
+
+
+def test_an_edge_too_short_to_add_to_a_distance_still_carries_its_paths():
+    weights = np.array([[0, 1e20, 0], [1e20, 0, 1], [0, 0, 0]])
+    nodes, edges = Graphs(weights[None], NetworkSettings()).betweenness
+    assert nodes[0].tolist() == [0, 1, 0]
+    assert edges[0].tolist() == [[0, 2, 0], [1, 0, 2], [0, 0, 0]]
+
+
+def check_path_measures(weights):
     graph = nx.DiGraph()
     graph.add_nodes_from(range(len(weights)))
     graph.add_weighted_edges_from((a, b, 1 / w) for (a, b), w in np.ndenumerate(weights) if w and a != b)
@@ -143,6 +164,35 @@ def test_planted_communities_are_found():
     for method in ("greedy", "louvain", "eigenvector"):
         found = run("tna-structure", data, communities=method).table("communities").frame
         assert found["community"].tolist() == [1, 1, 1, 2, 2, 2]
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("method", ["greedy", "louvain"])
+def test_communities_equal_networkx(seed, method):
+    random = np.random.default_rng(seed)
+    weights = random.random((25, 25)) * (random.random((25, 25)) < 0.03 * (1 + seed))
+    graph = nx.from_numpy_array(weights + weights.T - np.diag(weights.diagonal()))
+    if method == "greedy":
+        parts = nx.community.greedy_modularity_communities(graph, weight="weight")
+    else:
+        parts = nx.community.louvain_communities(graph, seed=seed)
+    community, modularity = communities(weights, method, seed, Progress())
+    assert [set(np.flatnonzero(community == number)) for number in range(len(parts))] == sorted(parts, key=min)
+    assert_equal(modularity, nx.community.modularity(graph, parts))
+
+
+@pytest.mark.parametrize("method", ["greedy", "louvain", "eigenvector"])
+def test_the_search_for_communities_looks_for_cancel_all_along(method):
+    class Impatient(Progress):
+        checks = 0
+
+        def check(self):
+            self.checks += 1
+            if self.checks == 10:
+                raise Cancelled
+
+    with pytest.raises(Cancelled):
+        communities(np.kron(np.eye(12), np.ones((3, 3))) + 0.01 * np.eye(36, k=1), method, 1, Impatient())
 
 
 def test_too_many_cliques_are_refused():

@@ -1,6 +1,7 @@
 """The analyses that resample actors, and the chains."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,11 @@ from seqdesk.core.errors import Cancelled, UserError
 from seqdesk.core.matching import find_occurrences
 from seqdesk.core.progress import Progress
 from seqdesk.methods.catalogue import ANALYSES
+from seqdesk.methods.tna.bootstrap import BootstrapSettings, bootstrap
+from seqdesk.methods.tna.model import Model
+from seqdesk.methods.tna.resampling import Sample
+from seqdesk.methods.tna.settings import NetworkSettings
+from seqdesk.stats.actors import bootstrap_weights
 from tests.methods.tna.running import assert_equal, log, matrix, run
 from tests.projects import project_of
 
@@ -36,6 +42,21 @@ def test_later_analyses_use_the_networks_model(network):
     weights = matrix(run("tna", data, **network))
     assert_equal(matrix(run("tna-bootstrap", data, network, iterations=20), "edges"), weights)
     assert_equal(matrix(run("tna-structure", data, network), "structure_edges"), weights)
+
+
+def test_edges_are_described_as_numpy_describes_their_resamples():
+    sample = Sample.of(Model(markov_log(1, 60, 20, 30), NetworkSettings()), Progress())
+    found = bootstrap(sample, BootstrapSettings(iterations=777, alpha=0.1), Progress())
+    draw = partial(bootstrap_weights, sample.actors)
+    draws = np.concatenate(sample.resampled(draw, sample.model.weights, 777, (1, 0), Progress()))
+    assert_equal([found.ci_low, found.ci_high], np.quantile(draws, [0.05, 0.95], axis=0))
+    assert_equal([found.mean, found.sd], [draws.mean(axis=0), draws.std(axis=0, ddof=1)])
+    assert_equal(found.p, (1 + (np.abs(draws - found.weight) >= found.weight / 4 - 1e-12).sum(axis=0)) / 778)
+
+
+def test_too_few_resamples_for_any_edge_to_be_stable_are_refused():
+    with pytest.raises(UserError, match="at least 100 resamples"):
+        run("tna-bootstrap", markov_log(1), iterations=50, alpha=0.01)
 
 
 def test_bootstrap_pruning_keeps_the_stable_edges():
