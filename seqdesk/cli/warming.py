@@ -13,6 +13,7 @@ from seqdesk.project.examples import tour
 # Settings that reach kernels which the tour does not.
 VARIANTS: list[tuple[str, dict[str, object]]] = [
     ("spm", {"max_gap": 2, "max_time_gap": 60, "max_length": 3}),
+    ("spm", {"max_time_gap": 60, "max_length": 3}),
     ("spm", {"max_gap": None, "max_length": 3, "null": "none"}),
     ("lsa", {"max_time_gap": 60, "max_lag": 1}),
     ("tna", {"model": "attention"}),

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from seqdesk import __version__
 from seqdesk.core.errors import UserError
 from seqdesk.core.parallel import thread_count
 from seqdesk.core.preparation import Prepared, Step, prepare
@@ -49,6 +50,7 @@ class Run:
     result: Result
     stamp: str  # a digest of all that went in, apart from the settings
     digest: str  # of the stamp and the settings, for later runs' stamps; fixed here, so that no new version changes it
+    release: str = "1.0.0"  # that did the heavy work; the first did not record it
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -184,7 +186,9 @@ class Project:
         inputs = tuple(self.runs[needed].result for needed in analysis.inputs)
         sequences = self._with_attributes_of(self.needs(name))
         result = analysis.execute(sequences, settings, progress, inputs, revising)
-        return Run(settings=settings, result=result, stamp=stamp, digest=_digest(stamp, settings.model_dump_json()))
+        release = self.runs[name].release if revising else __version__
+        digest = _digest(stamp, settings.model_dump_json(), release)
+        return Run(settings=settings, result=result, stamp=stamp, digest=digest, release=release)
 
     def _revisable(self, name: str) -> Result | None:
         """The last result, if only light settings have changed since."""

@@ -194,6 +194,18 @@ def test_the_first_version_of_the_format_still_opens():
     assert_same(*(it.runs["tna"].result.table("transitions").frame["count"].to_numpy() for it in (project, repeated)))
 
 
+@pytest.mark.parametrize(("name", "noun"), [("hmm", "states"), ("hmm-clusters", "clusters")])
+def test_a_model_of_the_first_release_shows_its_other_sizes_without_refitting(name, noun):
+    project = load_project(Path(__file__).with_name("version_1.seqdesk"))
+    models = project.runs[name].result.table("models").frame
+    for size in models[noun].tolist():
+        project = project.with_settings(name, project.settings_of(name).model_copy(update={noun: size}))
+        project = project.computed(name, Progress())
+        assert len(project.runs[name].result.table(noun).frame) == size
+        assert project.runs[name].release == "1.0.0"
+        assert_same(*(it["bic"].to_numpy() for it in (models, project.runs[name].result.table("models").frame)))
+
+
 @pytest.mark.parametrize("content", [b"", b"actor,code\n1,a\n"])
 def test_another_kind_of_file_is_refused(tmp_path, content):
     (tmp_path / "p.seqdesk").write_bytes(content)

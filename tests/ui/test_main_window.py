@@ -4,6 +4,7 @@ import shlex
 import threading
 import weakref
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -20,9 +21,10 @@ from seqdesk.core.result import Table
 from seqdesk.core.sequences import Sequences
 from seqdesk.export.formatting import formatted_rows
 from seqdesk.methods.catalogue import ANALYSES
-from seqdesk.project.storage import save_project
+from seqdesk.project.storage import load_project, save_project
 from seqdesk.ui import tasks
 from seqdesk.ui.about import AboutBox
+from seqdesk.ui.document import Document
 from seqdesk.ui.guidance import HELP_PAGES, NEXT_STEPS, QUESTIONS
 from seqdesk.ui.main_window import MainWindow
 from seqdesk.ui.widgets.table_view import TableView
@@ -167,6 +169,25 @@ def test_the_wheel_changes_only_a_setting_that_has_the_focus(window, study, qtbo
         turn = QPoint(), QPoint(0, 120), Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
         QApplication.sendEvent(box, QWheelEvent(middle, middle, *turn, Qt.ScrollPhase.NoScrollPhase, False))
         assert box.value() == expected
+
+
+def test_every_result_of_the_first_release_can_be_explored_and_run_again(window):
+    project = load_project(Path(__file__).parents[1] / "project" / "version_1.seqdesk")
+    study = window.show_study(Document(project))
+    for name in project.runs:
+        page = study.workspace.open_page(name)
+        tasks.finish_work()
+        assert "SeqDesk 1.0.0 computed" in page.messages.active["release"]
+        for item in page.results.chooser.buttons:
+            page.results.show_item(item)
+            if isinstance(item, Table):
+                page.results.table_view.selectRow(0)
+    study.workspace.open_page("lsa").lags.button(2).click()
+    page = ran(study, "lsa")
+    assert page.results.result.figure("z").panels[0].query.min_gap == 2
+    assert page.run_button.text() == "Run again"
+    assert ran(study, "lsa").run_button.text() == "Up to date"
+    assert not study.document.project.is_current("tna-above-chance")
 
 
 def test_a_failure_stays_in_its_panel(study):

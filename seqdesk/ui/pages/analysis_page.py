@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from seqdesk import __version__
 from seqdesk.core.analysis import Analysis
 from seqdesk.core.errors import UserError
 from seqdesk.core.pace import long_wait
@@ -203,8 +204,12 @@ class AnalysisPage(QWidget):
     def _show_state(self) -> None:
         project, name, busy = self.document.project, self.analysis.name, self.runner.busy
         current = project.is_current(name)
-        self.run_button.setEnabled(not busy and not current and "settings" not in self.messages.active)
-        self.run_button.setText("Running…" if busy else "Up to date" if current else "Run")
+        release = project.runs[name].release if current else __version__
+        final = current and release == __version__
+        self.run_button.setEnabled(not busy and not final and "settings" not in self.messages.active)
+        self.run_button.setText("Running…" if busy else "Up to date" if final else "Run again" if current else "Run")
+        text = f"SeqDesk {release} computed this result. Run it again to gain from any corrections since then."
+        self.messages.post("release", text if current and not final and not busy else "", "info")
         about_to_run = busy or (project.is_cheap(name) and not self._asked)
         outdated = name in project.runs and not current and not about_to_run
         text = "This result is out of date: the data or the settings have changed. Press Run."
