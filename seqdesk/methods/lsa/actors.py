@@ -16,7 +16,7 @@ from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import counted, join_pattern, percent
 from seqdesk.methods.lsa import wording
 from seqdesk.methods.lsa.cells import Floats, named, reachable, require_pairs
-from seqdesk.methods.lsa.margins import margins, unit_pairs
+from seqdesk.methods.lsa.margins import margin, unit_pairs
 from seqdesk.methods.lsa.pooled import two_by_two, yules_q
 from seqdesk.methods.lsa.references import BAKEMAN_QUERA
 from seqdesk.methods.lsa.settings import ActorSettings
@@ -39,7 +39,8 @@ def run(sequences: Sequences, settings: ActorSettings, progress: Progress) -> Re
     units = Units.of(sequences, sequences.grouping(settings.group))
     pairs = unit_pairs(sequences, units, settings.lag, settings.max_time_gap, progress.part(0, 0.3, "Counting pairs"))
     require_pairs(pairs.nnz, settings.max_time_gap)
-    starts = margins(pairs, size)[0]
+    starts = margin(pairs, size, "given")
+    progress.check()
     if repeats.structural and settings.lag == 1:
         pairs = pairs.multiply(~np.eye(size, dtype=bool).ravel()).tocsc()
     totals = pairs.sum(axis=0)
@@ -67,7 +68,9 @@ def _measures(
 ) -> tuple[Floats, Floats]:
     """Yule's Q and the transitional probability as [cell, unit]. `starts` are the probabilities' denominators."""
     units, size = starts.shape
-    (rows, columns), total = margins(pairs, size), pairs.sum(axis=1)
+    rows, total = margin(pairs, size, "given"), pairs.sum(axis=1)
+    progress.check()
+    columns = margin(pairs, size, "target")
     q, probability = np.empty((2, len(cells), units))
     step = max(200_000 // units, 1)
     for first in range(0, len(cells), step):

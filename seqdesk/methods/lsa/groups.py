@@ -14,7 +14,7 @@ from seqdesk.core.sequences import Grouping, Sequences
 from seqdesk.core.words import counted, listed, p_clause, percent, quoted
 from seqdesk.methods.lsa import figures, wording
 from seqdesk.methods.lsa.cells import LABELS, Cells, named, reachable, require_pairs
-from seqdesk.methods.lsa.margins import margins, unit_pairs
+from seqdesk.methods.lsa.margins import margin, unit_pairs
 from seqdesk.methods.lsa.pooled import yules_q
 from seqdesk.methods.lsa.settings import GroupSettings
 from seqdesk.methods.lsa.shuffling import shuffle_cells, shuffling_seconds
@@ -43,7 +43,7 @@ def run(sequences: Sequences, settings: GroupSettings, progress: Progress) -> Re
     comparison = compare_rates(
         units,
         pairs.multiply(~cells.impossible[0].ravel()).tocsc(),
-        margins(pairs, size)[0],
+        margin(pairs, size, "given"),
         progress.part(0.7, 0.98, "Permuting the actors"),
         denominator_of=np.arange(size**2) // size,
         iterations=settings.iterations,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -19,13 +19,10 @@ def unit_pairs(sequences: Sequences, units: Units, lag: int, within: float | Non
     return pair_sums(sequences, units, progress, np.arange(1, lag + 1) == lag, within)
 
 
-def margins(pairs: csc_array, code_count: int) -> tuple[csc_array, csc_array]:
-    """[unit, code]: the pairs that begin with each code, and those that end with it."""
+def margin(pairs: csc_array, code_count: int, side: Literal["given", "target"]) -> csc_array:
+    """[unit, code]: the pairs that begin with each code, or those that end with it."""
     from scipy.sparse import csr_array
 
     cells = np.arange(code_count**2)
-    rows, columns = (
-        pairs @ csr_array((np.ones(len(cells)), code, np.arange(len(cells) + 1)), (len(cells), code_count))
-        for code in np.divmod(cells, code_count)
-    )
-    return rows, columns
+    codes = cells // code_count if side == "given" else cells % code_count
+    return pairs @ csr_array((np.ones(len(cells)), codes, np.arange(len(cells) + 1)), (len(cells), code_count))

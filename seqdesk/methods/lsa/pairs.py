@@ -13,7 +13,8 @@ from seqdesk.stats.lanes import Lanes, blank_lanes, close_lanes
 from seqdesk.stats.shuffles import Draws
 
 MOST_LANES = 1 << 22  # values held side by side at once
-CELLS_PER_EVENT = 64  # with more, most rows of lanes would stay nearly empty
+LONGEST_IN_LANES = 100  # events in a session; beyond that, listing the pairs is as quick
+MOST_ROUNDS = 1024
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,8 @@ class PairCounter:
         return hits
 
     def takes(self, longest: int, rounds: int) -> bool:
-        cells = min(longest, self.code_count) ** 2
-        small = max(cells, longest) * len(self.lags) * rounds <= MOST_LANES
-        return small and cells <= CELLS_PER_EVENT * longest and max(longest, rounds) <= 1024
+        rows = min(longest, self.code_count) ** 2 * len(self.lags)
+        return longest <= LONGEST_IN_LANES and rounds <= MOST_ROUNDS and rows * rounds <= MOST_LANES
 
     def __call__(self, draws: Draws, rounds: int) -> Tallied:
         kinds = min(int(np.diff(draws.offsets[::rounds]).max()) // rounds, self.code_count)
