@@ -95,7 +95,8 @@ def bootstrap(sample: Sample, settings: BootstrapSettings, progress: Progress, s
 
     found = np.zeros((5, *weight.shape))
     found[-1] = 1
-    found[:, *cells] = np.hstack(list(map_blocks(describe, range(0, len(observed), step), progress.part(0.7, 1))))
+    described = map_blocks(describe, range(0, len(observed), step), progress.part(0.7, 1))
+    found[:, cells[0], cells[1]] = np.hstack(list(described))
     low, high, mean, sd, p = found
     return Edges(sample, weight, low, high, mean, sd, p, (p < settings.alpha) & (sample.totals > 0))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from seqdesk.core.figures import BarPanel, Bars, Figure, Heatmap, HeatmapPanel, NetworkPanel, Series
 from seqdesk.core.progress import Progress
@@ -62,7 +63,8 @@ def run(sequences: Sequences, settings: NetworkSettings, progress: Progress) -> 
     model = Model(sequences, settings)
     grouping, notices = optional_grouping(sequences, settings.group)
     whole, *groups = _fits(model, grouping, progress)
-    tables = _tables(model, [whole], None) + (_tables(model, groups, grouping) if grouping else [])
+    tables = _tables(model, [whole], None, progress) + (_tables(model, groups, grouping, progress) if grouping else [])
+    progress.check()
     return Result(
         reading=_reading(model, whole, grouping),
         methods=f"{model_methods(model)} {centrality_methods(model)}",
@@ -105,7 +107,15 @@ def _fit(model: Model, title: str, query: Query, totals: Floats, initial: Floats
     return Fit(title, query, totals, weights, initial, shares, central, overall)
 
 
-def _tables(model: Model, fits: list[Fit], grouping: Grouping | None) -> list[Table]:
+def _transitions(model: Model, fit: Fit, grouped: bool, progress: Progress) -> pd.DataFrame:
+    """One network at a time: with thousands of codes, a stack of all groups' would take gigabytes."""
+    progress.check()
+    axis = {"group": [fit.title]} if grouped else {}
+    frame = edge_frame(model, {"count": fit.totals, "weight": fit.weights}, fit.totals, **axis)
+    return frame if model.settings.model in ("gap", "attention") else frame.astype({"count": np.int64})
+
+
+def _tables(model: Model, fits: list[Fit], grouping: Grouping | None, progress: Progress) -> list[Table]:
     """The whole log's tables or, with a grouping, the same tables with a group column."""
     axis = {"group": grouping.labels} if grouping else {}
 
@@ -115,8 +125,7 @@ def _tables(model: Model, fits: list[Fit], grouping: Grouping | None) -> list[Ta
     def named(name: str, title: str) -> dict[str, Any]:
         return {"name": f"group_{name}", "title": f"{title} by group"} if grouping else {"name": name, "title": title}
 
-    totals, weights = stacked([fit.totals for fit in fits]), stacked([fit.weights for fit in fits])
-    counts = totals if model.settings.model in ("gap", "attention") else totals.astype(np.int64)
+    transitions = pd.concat([_transitions(model, fit, bool(grouping), progress) for fit in fits], ignore_index=True)
     by_node, measures = {**axis, model.node_word: model.nodes}, tuple(fits[0].centralities)
     central = {measure: stacked([fit.centralities[measure] for fit in fits]) for measure in measures}
     shares = {"initial": stacked([fit.initial for fit in fits])}
@@ -126,7 +135,7 @@ def _tables(model: Model, fits: list[Fit], grouping: Grouping | None) -> list[Ta
     return [
         Table(
             **named("transitions", "Transitions"),
-            frame=edge_frame(model, {"count": counts, "weight": weights}, totals, **axis),
+            frame=transitions,
             labels={"weight": model.weight_label} if model.by_row else {},
             query=model.query(grouping),
         ),

@@ -49,7 +49,7 @@ def ranks(values: Floats) -> Floats:
 def correlation(x: Floats, y: Floats) -> Floats:
     """Pearson's, along the last axis, over the places where both are defined; NaN where either is constant."""
     found = np.empty(x.shape[:-1])
-    rows = (np.require(values, requirements="CW").reshape(-1, x.shape[-1]) for values in (x, y))
+    rows = (np.ascontiguousarray(values).reshape(-1, x.shape[-1]) for values in (x, y))
     _correlate(*rows, found.reshape(-1))
     return found
 
