@@ -13,14 +13,16 @@ from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import counted, listed, percent
 from seqdesk.methods.hmm.chain import Chain, code_shares
 from seqdesk.methods.hmm.cluster_views import Clusters
+from seqdesk.methods.hmm.costs import SECONDS_PER_VALUE, seconds_per_event, stage_costs
+from seqdesk.methods.hmm.fits import Effort
 from seqdesk.methods.hmm.hidden import Hidden
 from seqdesk.methods.hmm.log import Log
 from seqdesk.methods.hmm.mixture import Mixture
 from seqdesk.methods.hmm.references import HELSKE
-from seqdesk.methods.hmm.search import Effort, search, stage_costs
+from seqdesk.methods.hmm.search import search
 from seqdesk.methods.hmm.sections import described, joined, labelled
 from seqdesk.methods.hmm.selection import MOST_PARAMETERS, Arrays, Choice, feasible_sizes, stored
-from seqdesk.methods.hmm.settings import ClusterSettings
+from seqdesk.methods.hmm.settings import MOST_CLUSTERS, ClusterSettings
 from seqdesk.methods.hmm.use import Use, check_attributes
 
 _FEW_SESSIONS = 5
@@ -47,18 +49,20 @@ def revise(sequences: Sequences, settings: ClusterSettings, progress: Progress, 
 
 def estimate(sequences: Sequences, settings: ClusterSettings) -> float:
     events, codes, chains = sequences.event_count, sequences.code_count, settings.model == "markov"
-    per_event = (3e-9 if chains else 3e-8 + 3e-9 * settings.states**2) + 2e-7 * sequences.session_count / events
+    per_event = 2e-9 + 7e-11 * min(codes, 200) if chains else seconds_per_event(settings.states)
     parameters = codes * (codes if chains else settings.states)
     largest = min(settings.max_clusters, min(events, MOST_PARAMETERS) // parameters)
-    stages = stage_costs(events, _effort(settings), per_event, 1e-4 + 2e-7 * parameters)
-    return 1 + float(stages @ [1, 1, 1 / 8]) * sum(range(largest + 1))
+    screening, finals, finish = stage_costs(events, _effort(settings), per_event, SECONDS_PER_VALUE * parameters)
+    return 1 + float((screening + finals) * sum(range(largest + 1)) + finish * largest)
 
 
 def _effort(settings: ClusterSettings) -> Effort:
-    """A pass over the events costs chains a tenth of what it costs hidden states, so they can have more."""
-    if settings.model == "markov":
-        return Effort(settings.restarts, screening=100_000, heats=(10, 30), work=2e5)
-    return Effort(settings.restarts)
+    """Mixtures can have many optima of nearly equal fit, which shows when two searches end apart."""
+    effort = Effort(settings.restarts, searches=2)
+    if settings.model == "hmm":
+        return effort
+    # A pass over the events costs chains a fraction of what it costs hidden states, so they can have more.
+    return replace(effort, screening=100_000, heats=(10, 30), work=2e5, overtime=12)
 
 
 def _family(sequences: Sequences, settings: ClusterSettings) -> Mixture:
@@ -68,8 +72,9 @@ def _family(sequences: Sequences, settings: ClusterSettings) -> Mixture:
 
 
 def _present(sequences: Sequences, settings: ClusterSettings, progress: Progress, arrays: Arrays) -> Result:
-    family, largest = _family(sequences, settings), min(settings.max_clusters, sequences.session_count)
-    choice = Choice(family, arrays, "cluster", sequences.event_count, _effort(settings), largest, settings.clusters)
+    family, effort, most = _family(sequences, settings), _effort(settings), min(MOST_CLUSTERS, sequences.session_count)
+    largest = min(settings.max_clusters, most)
+    choice = Choice(family, arrays, "cluster", sequences.event_count, effort, largest, most, settings.clusters)
     stage = progress.part(0, 0.5, "Assigning sessions")
     clusters = Clusters.assign(family.resized(choice.shown), choice.vector, sequences, stage)
     kind = (

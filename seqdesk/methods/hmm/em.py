@@ -23,8 +23,8 @@ class Fits(NamedTuple):
     converged: NDArray[np.bool_]
 
 
-def expected_counts(family: Family, vector: Floats, log: Log, progress: Progress) -> Floats:
-    return _expectations(family, in_lanes(vector[None]), [log], progress)[0][:, 0]
+def expected_counts(family: Family, models: Floats, log: Log, progress: Progress) -> Floats:
+    return _expectations(family, in_lanes(models), [log], progress)[0].T[: len(models)]
 
 
 def step(family: Family, models: Floats, log: Log, progress: Progress) -> tuple[Floats, Floats]:

@@ -15,8 +15,9 @@ from seqdesk.core.result import Notice, Result, Table
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import counted, listed
 from seqdesk.methods.hmm.family import Family, Floats
+from seqdesk.methods.hmm.fits import SAME_OPTIMUM, Effort, Fit
 from seqdesk.methods.hmm.references import KASS_RAFTERY, SCHWARZ, SQUAREM
-from seqdesk.methods.hmm.search import SAME_OPTIMUM, Effort, Fit, bic, sample_sizes
+from seqdesk.methods.hmm.search import bic, sample_sizes
 
 MOST_PARAMETERS = 250_000
 EVENTS_PER_PARAMETER = 10
@@ -45,7 +46,7 @@ def feasible_sizes(family: Family, asked: range, sequences: Sequences, noun: str
 
 def stored(best: Mapping[int, Fit]) -> dict[str, NDArray[Any]]:
     """The fits as a Result's arrays, from which another size is shown without fitting."""
-    columns = ("log_likelihood", "converged", "reached")
+    columns = ("log_likelihood", "converged", "reached", "search_gap")
     return {
         "sizes": np.array(list(best)),
         **{column: np.array([getattr(fit, column) for fit in best.values()]) for column in columns},
@@ -61,6 +62,7 @@ class Choice:
     events: int
     effort: Effort
     largest_asked: int
+    largest_allowed: int
     picked: int | None
 
     @cached_property
@@ -102,6 +104,17 @@ class Choice:
     def vector(self) -> Floats:
         return self.arrays[f"model_{self.shown}"]
 
+    @cached_property
+    def search_gaps(self) -> pd.Series:
+        """How far apart two searches ended, by size; empty where there was only one."""
+        return pd.Series(self.arrays.get("search_gap", np.nan), self.sizes, float).dropna()
+
+    @cached_property
+    def rival(self) -> int | None:
+        """The next best size, if a search can miss by as much as BIC prefers the recommended one."""
+        ranked, miss = self.frame["bic"].sort_values(kind="stable"), 2 * self.search_gaps.max()
+        return int(ranked.index[1]) if len(ranked) > 1 and miss > max(ranked.iloc[1] - ranked.iloc[0], SLIGHT) else None
+
     @property
     def range_in_words(self) -> str:
         return f"{self.sizes[0]} to " * (len(self.sizes) > 1) + self.count(self.sizes[-1])
@@ -116,7 +129,7 @@ class Choice:
             references=(SQUAREM, SCHWARZ, KASS_RAFTERY),
             figures=(self._curve(rules),),
             tables=(self._table(),),
-            notices=(*self._range_notices(), *self._fit_notices()),
+            notices=(*self._range_notices(), *self._fit_notices(), *self._search_notices()),
         )
 
     def _table(self) -> Table:
@@ -153,10 +166,11 @@ class Choice:
         if len(ranked) == 1:
             return (f"Only a model with {self.count(self.shown)} was fitted (BIC = {ranked.iloc[0]:,.1f}).",)
         lead = ranked.iloc[1] - ranked.iloc[0]
-        verdict = (
-            f"Of {self.range_in_words}, BIC recommends {self.recommended}, with "
-            f"{evidence(lead)} evidence over the next best, {self.count(ranked.index[1])} (a difference of "
-            f"{lead:,.1f})."
+        runner_up = f"the next best, {self.count(ranked.index[1])} (a difference of {lead:,.1f})"
+        verdict = f"Of {self.range_in_words}, BIC recommends {self.recommended}, " + (
+            f"but the search was too unsure to rule out {runner_up}."
+            if self.rival
+            else f"with {evidence(lead)} evidence over {runner_up}."
         )
         gains = (self.frame["bic"].iloc[0] - self.frame["bic"]) / max(self.frame["bic"].iloc[0] - ranked.iloc[0], 1)
         if self.sizes[0] < (elbow := int((gains >= 0.95).idxmax())) < self.recommended:
@@ -187,7 +201,17 @@ class Choice:
             f"{self.count(self.shown)} {why} (log-likelihood = {row.log_likelihood:,.2f}, "
             f"{counted(row.parameters, 'parameter')}, BIC = {row.bic:,.2f}); it "
             f"{'converged' if row.converged else 'had not converged at the limit'}, and its optimum was reached from "
-            f"{counted(row.starts_at_best, 'starting point')}."
+            f"{counted(row.starts_at_best, 'starting point')}.{self._searches_methods()}"
+        )
+
+    def _searches_methods(self) -> str:
+        if self.search_gaps.empty:
+            return ""
+        gap = self.search_gaps[self.shown]
+        doubt = ", so a better optimum may exist" * bool(2 * gap > SLIGHT)
+        return (
+            " The starting points were shared between two independent searches, whose log-likelihoods for this model "
+            f"differed by {gap:,.1f}{' on the larger sample' * (self.events > self.effort.final)}{doubt}."
         )
 
     def _range_notices(self) -> list[Notice]:
@@ -195,7 +219,7 @@ class Choice:
         if largest < self.largest_asked:
             text = f"Models with more than {self.count(largest)} were left out: they have too many parameters"
             return [Notice("sizes_left_out", f"{text} for these {self.events:,} events. Merging rare codes helps.")]
-        if self.recommended == largest and len(self.sizes) > 1:
+        if self.recommended == largest and len(self.sizes) > 1 and largest < self.largest_allowed:
             text = (
                 f"BIC is lowest at the end of the range, so more than {self.count(largest)} may fit better still. "
                 f"Raise “Most {self.noun}s” to see, or prefer a smaller model that you can interpret."
@@ -214,7 +238,24 @@ class Choice:
         if not row.converged:
             text = f"{name} was still improving when fitting stopped, as happens with more {self.noun}s than the data"
             notices.append(Notice("not_converged", f"{text} support. Raise “Starts” to let it run for longer."))
-        if row.starts_at_best == 1 and self.shown > 1:
-            text = f"{name} was reached by one start only, so a better fit may exist. Raise “Starts” to be surer."
-            notices.append(Notice("lone_optimum", text))
+        return notices
+
+    def _search_notices(self) -> list[Notice]:
+        notices, gap = [], self.search_gaps.get(self.shown, 0)
+        if 2 * gap > SLIGHT:
+            text = (
+                f"The best fit with {self.count(self.shown)} was not found reliably: two independent searches ended "
+                f"{gap:,.1f} apart in log-likelihood, and the better is shown. Another seed may give other "
+                f"{self.noun}s, so rely only on what several seeds agree on. Raising “Starts” helps."
+            )
+            notices.append(Notice("searches_differ", text))
+        elif self.frame.loc[self.shown, "starts_at_best"] == 1 and self.shown > 1:
+            text = f"The model with {self.count(self.shown)} was reached by one start only, so a better fit may exist."
+            notices.append(Notice("lone_optimum", f"{text} Raise “Starts” to be surer."))
+        if self.rival:
+            text = (
+                f"Another seed may recommend {self.count(self.rival)}: two searches for one size ended up to "
+                f"{2 * self.search_gaps.max():,.1f} apart in BIC, which is more than the lead of {self.recommended}."
+            )
+            notices.append(Notice("unsure_size", text))
         return notices

@@ -12,16 +12,18 @@ from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import listed, percent
 from seqdesk.methods.hmm import state_views
 from seqdesk.methods.hmm.chain import code_shares
+from seqdesk.methods.hmm.costs import SECONDS_PER_VALUE, seconds_per_event, stage_costs
 from seqdesk.methods.hmm.decoding import check_decodable, load_hmmlearn
+from seqdesk.methods.hmm.fits import Effort
 from seqdesk.methods.hmm.hidden import Hidden
 from seqdesk.methods.hmm.log import Log
 from seqdesk.methods.hmm.paths import CERTAINTY_BINS, Paths
 from seqdesk.methods.hmm.references import RABINER
 from seqdesk.methods.hmm.rivals import CHAIN, Rivals
-from seqdesk.methods.hmm.search import Effort, search, stage_costs
+from seqdesk.methods.hmm.search import search
 from seqdesk.methods.hmm.sections import described, joined
 from seqdesk.methods.hmm.selection import Arrays, Choice, feasible_sizes, stored
-from seqdesk.methods.hmm.settings import StateSettings
+from seqdesk.methods.hmm.settings import MOST_STATES, StateSettings
 from seqdesk.methods.hmm.tasks import Task, side_by_side
 from seqdesk.methods.hmm.use import Use, check_attributes
 from seqdesk.methods.hmm.validation import VALIDATION_EVENTS, Folds, fold_effort
@@ -58,14 +60,16 @@ def _costs(sequences: Sequences, settings: StateSettings) -> tuple[float, float]
     """Rough seconds for the search, and for one fold."""
     events, sample = sequences.event_count, min(sequences.event_count, VALIDATION_EVENTS)
     main, fold = Effort(settings.restarts), fold_effort(sample, settings.restarts)
-    rates = [(2e-8 + 2.5e-9 * n * n, 1e-4 + 2e-7 * n * sequences.code_count) for n in range(1, settings.max_states + 1)]
+    sizes = range(1, settings.max_states + 1)
+    rates = [(seconds_per_event(size), SECONDS_PER_VALUE * size * sequences.code_count) for size in sizes]
     stages = np.array([stage_costs(events, main, *rate) for rate in rates])
     return stages[:, :2].sum() + stages[-1, 2], sum(stage_costs(sample, fold, *rate).sum() for rate in rates)
 
 
 def _present(sequences: Sequences, settings: StateSettings, progress: Progress, arrays: Arrays) -> Result:
     family, events = Hidden(1, code_shares(sequences)), sequences.event_count
-    choice = Choice(family, arrays, "state", events, Effort(settings.restarts), settings.max_states, settings.states)
+    effort = Effort(settings.restarts)
+    choice = Choice(family, arrays, "state", events, effort, settings.max_states, MOST_STATES, settings.states)
     paths = Paths.decode(family.resized(choice.shown), choice.vector, sequences, progress.part(0, 0.7))
     rivals = Rivals(choice, sequences, settings.folds)
     opening = Result(

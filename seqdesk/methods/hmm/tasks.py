@@ -1,6 +1,6 @@
-"""Unequal tasks that run at once, under one progress bar."""
+"""Unequal tasks under one progress bar."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,3 +33,10 @@ def quiet(progress: Progress, listener: Listener | None = None) -> Progress:
     silent = Progress(listener)
     silent.stop = progress.stop
     return silent
+
+
+def stages(sizes: Sequence[int], progress: Progress) -> Iterator[tuple[int, Progress]]:
+    """Each size with its part of the progress; larger models take longer."""
+    edges = np.cumsum([0, *sizes]) / max(sum(sizes), 1)
+    for place, size in enumerate(sizes):
+        yield size, progress.part(edges[place], edges[place + 1])

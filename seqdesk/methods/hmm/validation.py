@@ -15,10 +15,11 @@ from seqdesk.methods.hmm.chain import chain_counts, code_shares
 from seqdesk.methods.hmm.decoding import load_hmmlearn, score
 from seqdesk.methods.hmm.em import expected_counts
 from seqdesk.methods.hmm.family import Floats
+from seqdesk.methods.hmm.fits import Effort
 from seqdesk.methods.hmm.hidden import Hidden
 from seqdesk.methods.hmm.lanes import LANES
 from seqdesk.methods.hmm.log import Log
-from seqdesk.methods.hmm.search import Effort, search
+from seqdesk.methods.hmm.search import search
 from seqdesk.methods.hmm.tasks import quiet, side_by_side
 from seqdesk.stats.actors import actor_folds
 
@@ -65,7 +66,7 @@ class Folds:
         # Each distribution gets one event more, spread over its values, so that nothing new is impossible.
         for size in sizes:
             sized = family.resized(size)
-            counts = expected_counts(sized, best[size].vector, training, quiet(progress))
+            [counts] = expected_counts(sized, best[size].vector[None], training, quiet(progress))
             scores.append(score(sized.model(sized.normalised(counts + sized.neutral)), log.select(tested)))
         fitted, unseen = chain_counts(self.sequences, ~tested) + shares, chain_counts(self.sequences, tested)
         chain = np.sum(unseen[unseen > 0] * np.log((fitted / fitted.sum(axis=1, keepdims=True))[unseen > 0]))

@@ -10,6 +10,7 @@ from seqdesk.core.errors import UserError
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
 from seqdesk.methods.hmm.clusters import CLUSTERS
+from seqdesk.methods.hmm.fits import Effort
 from seqdesk.methods.hmm.states import STATES
 from tests.projects import project_of
 
@@ -85,3 +86,53 @@ def test_thin_data_give_a_result(sessions, model):
 def test_one_session_is_refused():
     with pytest.raises(UserError, match="1 session cannot be sorted into 2 clusters"):
         run(Sequences.from_lists([list("abcab" * 20)]))
+
+
+def revised(**arrays):
+    """The planted log's result, as it would be had the search stored these; None for what it did not store."""
+    settings = CLUSTERS.settings(restarts=16, max_clusters=4)
+    last = run(planted()[0])
+    stored = {name: values for name, values in (last.arrays | arrays).items() if values is not None}
+    return CLUSTERS.execute(planted()[0], settings, revising=replace(last, arrays=stored))
+
+
+def test_searches_that_agree_raise_no_doubt():
+    result = revised()
+    assert not result.notices
+    assert "two independent searches, whose log-likelihoods for this model differed by 0.0." in result.methods
+
+
+@pytest.mark.parametrize(
+    ("gaps", "notices"),
+    [([0, 0, 0.9, 0], []), ([0, 0, 3, 0], ["searches_differ"]), ([0, 0, 0, 3], []), ([0, 0, 0, 500], ["unsure_size"])],
+)
+def test_searches_that_end_apart_cast_doubt_on_the_model_or_on_its_size(gaps, notices):
+    result = revised(search_gap=np.array(gaps, float))
+    assert [notice.name for notice in result.notices] == notices
+    assert ("a better optimum may exist" in result.methods) == ("searches_differ" in notices)
+    assert ("very strong evidence" in result.reading[0]) == ("unsure_size" not in notices)
+
+
+def test_a_result_saved_after_a_single_search_claims_no_second():
+    assert "independent" not in revised(search_gap=None).methods
+
+
+@pytest.mark.parametrize("starts", [1, 2, 15, 16, 50, 5000])
+def test_the_searches_share_all_the_starts(starts):
+    shares = Effort(starts, searches=2).starts_by_search
+    assert (sum(shares), len(shares)) == (starts, min(starts, 2))
+    assert min(shares) >= starts / 3
+
+
+def test_more_clusters_than_sessions_are_not_suggested():
+    result = run(Sequences.from_lists([list("ab" * 50), list("aabb" * 25)]))
+    assert result.table("models").frame["recommended"].tolist() == [False, True]
+    assert not result.has_notice("edge_of_range")
+
+
+def test_one_core_and_two_give_the_same_clusters(monkeypatch):
+    found = []
+    for threads in "13":
+        monkeypatch.setenv("SEQDESK_THREADS", threads)
+        found.append(run(planted()[0], restarts=40, clusters=4).table("session_clusters").frame)
+    pd.testing.assert_frame_equal(*found, check_exact=True)

@@ -66,3 +66,8 @@ def test_the_plain_chain_equals_seqhmms():
     assert (chain.log_likelihood, chain.free_parameters) == pytest.approx(
         (known["log_likelihood"], known["parameters"])
     )
+
+
+def test_the_moodle_logs_many_optima_are_owned_up_to():
+    result = CLUSTERS.execute(dataset("moodle"), CLUSTERS.settings(min_clusters=4, max_clusters=4, restarts=16))
+    assert result.has_notice("searches_differ")

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 
 import numpy as np
@@ -13,6 +13,7 @@ from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
 from seqdesk.methods.hmm import decoding, search, states
 from seqdesk.methods.hmm.chain import Chain
+from seqdesk.methods.hmm.fits import Effort, Fit, distinct
 from seqdesk.methods.hmm.hidden import Hidden, Model
 from seqdesk.methods.hmm.log import Log
 from seqdesk.methods.hmm.paths import state_names
@@ -105,7 +106,7 @@ def test_another_state_count_is_shown_without_fitting_and_as_a_fresh_run_would(m
 
 
 def test_a_large_log_is_screened_on_a_sample_and_fitted_to_all_events(monkeypatch):
-    monkeypatch.setattr(search, "FINAL_EVENTS", 32_000)
+    monkeypatch.setattr(states, "Effort", partial(Effort, final=32_000))
     rng = np.random.default_rng(4)
     truth = planted_model(2, 4, rng)
     sequences = drawn([truth], 3, 25_000, rng)[0]
@@ -122,7 +123,7 @@ def test_a_larger_model_never_reports_a_worse_fit():
     rng, family = np.random.default_rng(5), Hidden(2, np.full(6, 1 / 6))
     log, good = Log.of(planted()[0]), family.random(rng)
     fit = decoding.score(family.model(good), log)
-    found = {2: search.Fit(good, fit, True), 3: search.Fit(family.resized(3).random(rng), fit - 5, True)}
+    found = {2: Fit(good, fit, True), 3: Fit(family.resized(3).random(rng), fit - 5, True)}
     mended = search._never_falling(family, found)[3]
     assert mended.log_likelihood == fit == pytest.approx(decoding.score(family.resized(3).model(mended.vector), log))
     assert not mended.converged
@@ -132,7 +133,7 @@ def test_starts_that_met_count_as_one_model_however_they_number_the_states():
     rng, family = np.random.default_rng(9), Hidden(3, np.full(6, 1 / 6))
     model, other = family.model(family.random(rng)), family.random(rng)
     vectors = model.vector, model.with_states(np.array([2, 0, 1])).vector, other
-    assert [fit.reached for fit in search._distinct([search.Fit(vector, -5.0) for vector in vectors])] == [2, 1]
+    assert [fit.reached for fit in distinct([Fit(vector, -5.0) for vector in vectors])] == [2, 1]
 
 
 def test_the_example_log_shows_its_three_planted_states():
