@@ -9,7 +9,6 @@ from seqdesk.core.progress import Progress
 from seqdesk.core.words import counted, listed, quoted
 from seqdesk.importing.account import Account
 from seqdesk.importing.clock_jumps import past_midnight, split_at_restarts, through_repeated_hour, through_restarts
-from seqdesk.importing.guessing import ROW_IS_SESSION
 from seqdesk.importing.labels import (
     MISSING_VALUE,
     NO_ID_WORDS,
@@ -27,11 +26,9 @@ from seqdesk.importing.missing_ids import likely_meaning
 from seqdesk.importing.numbers import numbers_in
 from seqdesk.importing.ordering import Runs, newest_first, reversed_parts, sorted_by
 from seqdesk.importing.profiles import Profile
-from seqdesk.importing.recipe import Columns
+from seqdesk.importing.recipe import ROW_IS_SESSION, Columns
 from seqdesk.importing.table import Mask
-from seqdesk.importing.times import Times, read_times, written_times
-
-Floats = NDArray[np.float64]
+from seqdesk.importing.times import Floats, Times, read_times, written_times
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,7 +64,8 @@ def _first_values(values: Labels, offsets: NDArray[np.int64]) -> tuple[Labels, i
         first = np.where(place < offsets[1:], values.index.take(place, mode="clip"), -1).astype(np.int32)
     # Read without their sign, missing values are the highest and so never the lowest.
     lowest = np.minimum.reduceat(values.index.view(np.uint32), offsets[:-1]).view(np.int32)
-    return Labels(first, values.names), np.count_nonzero(lowest != np.maximum.reduceat(values.index, offsets[:-1]))
+    highest = np.maximum.reduceat(values.index, offsets[:-1])
+    return Labels(first, values.names), int(np.count_nonzero(lowest != highest))
 
 
 def _describes(name: str, column: pd.Series, actors: int) -> bool:

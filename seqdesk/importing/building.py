@@ -14,12 +14,11 @@ from seqdesk.core.words import counted, listed, natural_key, quoted
 from seqdesk.importing.account import Account
 from seqdesk.importing.arranging import Owners, arranged, read_owners
 from seqdesk.importing.attributes import event_columns, session_attributes, values_of
-from seqdesk.importing.guessing import ROW_IS_SESSION
 from seqdesk.importing.labels import Labels, filled_down, in_natural_order, matching
 from seqdesk.importing.layouts import Cells, check_code_count, read_cells
 from seqdesk.importing.ordering import Runs, offsets_of
 from seqdesk.importing.profiles import Profile
-from seqdesk.importing.recipe import Recipe
+from seqdesk.importing.recipe import ROW_IS_SESSION, Recipe
 from seqdesk.importing.table import TEXT, Column, Fault, Mask, find_name, picked
 from seqdesk.importing.times import Times
 

@@ -30,12 +30,22 @@ def guess_direction(survey: Survey, steps: Columns, taken: Columns) -> Direction
     if headed_by_ids or any(_gives_steps(survey, seen, named) for seen in others):
         return Direction("wide_columns")
     tall = survey.rows > 2 * len(steps)
-    if taken or not all(seen.counts_up or seen.is_time for seen in others):
+    if taken or any(_names_rows(survey, seen, steps) for seen in others):
         return Direction("wide")
     if named:
         return Direction("wide_columns" if tall and not others else None, sure=False)
     # S1 may be the first step or the first subject.
-    return Direction(None, sure=False) if tall and words_in(steps[0]) == ("s",) else Direction("wide")
+    return Direction(None, sure=False) if tall and not others and words_in(steps[0]) == ("s",) else Direction("wide")
+
+
+def _names_rows(survey: Survey, seen: Seen, steps: Columns) -> bool:
+    """Ids stand to the left and differ from row to row. A plain count may number steps as well."""
+    names = list(survey.by_name)
+    return (
+        names.index(seen.name) < names.index(steps[0])
+        and seen.distinct == survey.rows
+        and not (seen.counts_up or seen.is_time)
+    )
 
 
 def _gives_steps(survey: Survey, seen: Seen, beside_names: bool) -> bool:

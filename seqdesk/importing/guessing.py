@@ -13,12 +13,10 @@ from seqdesk.importing.guess_layout import code_separator, guess_layout, step_co
 from seqdesk.importing.guess_questions import direction_question, duration_question, session_question
 from seqdesk.importing.imported import Question
 from seqdesk.importing.profiles import Profile
-from seqdesk.importing.recipe import KEPT_ROLES, ROLES, Columns, Layout, Recipe
+from seqdesk.importing.recipe import KEPT_ROLES, ROLES, ROW_IS_SESSION, Columns, Layout, Recipe
 from seqdesk.importing.survey import Seen, Survey
 from seqdesk.importing.table import FILE, SHEET, Table, find_name
 from seqdesk.importing.vocabulary import IDS, is_bare_id, unit_in, words_in
-
-ROW_IS_SESSION = ("wide", "string")
 
 
 @dataclass(frozen=True)

@@ -15,15 +15,15 @@ from seqdesk.core.words import quoted
 from seqdesk.importing.account import Account
 from seqdesk.importing.building import build
 from seqdesk.importing.guess_questions import session_words
-from seqdesk.importing.guessing import ROW_IS_SESSION, Guess, guess
+from seqdesk.importing.guessing import Guess, guess
 from seqdesk.importing.imported import SHOWN_ROWS, Imported, MappingError, RawTable
 from seqdesk.importing.labels import tidy
 from seqdesk.importing.layouts import CODE, SESSION, columns_as_rows
 from seqdesk.importing.profiles import Profile, recognise, with_derived
 from seqdesk.importing.readers.files import read_files
 from seqdesk.importing.readers.request import Pasted
-from seqdesk.importing.recipe import ENCODINGS, Recipe
-from seqdesk.importing.table import Column, Fault, Table, Wanted, name_key
+from seqdesk.importing.recipe import ENCODINGS, ROW_IS_SESSION, Recipe
+from seqdesk.importing.table import FILE, SHEET, Column, Fault, Table, Wanted, name_key
 from seqdesk.importing.vocabulary import affinity
 
 __all__ = ["Pasted", "import_files", "read_attributes"]
@@ -123,7 +123,8 @@ def _guessed_again(
     """On rows from the whole table. The columns that were not read count as empty."""
     if profile.name and first.recipe.layout == "long":
         return replace(first, recipe=first.recipe.changed(**_file_facts(table)))
-    columns = dict.fromkeys(head.columns, Column.constant("", len(table))) | dict(table.columns)
+    own = [name for name in head.columns if name not in (FILE, SHEET)]
+    columns = dict.fromkeys(own, Column.constant("", len(table))) | dict(table.columns)
     code = given.code if first.recipe.layout in _SETS_OF_COLUMNS else first.recipe.code
     settled = given.changed(layout=first.recipe.layout, code=code)
     return guess(replace(table, columns=columns), settled, profile, progress)

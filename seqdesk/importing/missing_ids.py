@@ -12,7 +12,7 @@ _POSSIBLE_NAMES = r"(?-i:NA|na|nan|Null)|none"
 
 
 def likely_meaning(ids: Labels, row_is_session: bool) -> str | None:
-    """ "keep" or "missing" for such ids among these; None where only the researcher can tell.
+    """What such ids are among these, "keep" or "missing"; None where only the researcher can tell.
 
     A person's rows stand as everybody else's do, under an id that looks like theirs. Rows of nobody lie in between.
     """

@@ -18,6 +18,7 @@ LAYOUTS: dict[Layout, str] = {
     "basket": "cSPADE baskets",
     "sdis": "GSEQ SDIS event sequences",
 }
+ROW_IS_SESSION = ("wide", "string")
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", " ": "Space"}
 ENCODINGS = {
     "utf_8": "Unicode (UTF-8)",

@@ -46,6 +46,11 @@ SUBHEADED = {
         ["Response ID", *(f"What did you do at step {n}?" for n in range(1, 15))],
         *([f"R_{s}", *codes] for s, codes in enumerate(SESSIONS)),
     ],
+    "a column that was added": [
+        ["user", "step", "code", "site"],
+        ["Participant", "Turn", "Behaviour", "Oslo"],
+        *([*row, "Oslo"] for row in LOG),
+    ],
     "written out": [
         ["id", "sequence"],
         ["Participant", "The moves in their order"],
@@ -93,6 +98,12 @@ def test_short_columns_under_names_are_asked_about(heads):
     rows = [list(row) for row in zip(*sessions, strict=True)]
     by_name = [codes for _, codes in sorted(zip(heads, sessions, strict=True))]
     assert readings([heads, *rows], "layout") == {"wide_columns": by_name, "wide": rows}
+
+
+def test_notes_beside_columns_under_names_name_no_rows():
+    sessions = made_up(6, 20, 20)
+    table = [[*NAMES, "remark"], *zip(*sessions, ["", "late", "", "noisy"] * 5, strict=True)]
+    assert readings(table, "layout")["wide_columns"] == sessions
 
 
 @pytest.mark.parametrize(("beside", "cell"), [("Nr", "{}"), ("Minute", "{}"), ("Time", "10:0{}:00")])

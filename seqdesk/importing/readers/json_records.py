@@ -23,13 +23,12 @@ MAX_DOCUMENT_BYTES = 500_000_000
 MAX_FIELDS = 2_000
 KEY, VALUE = "Key", "Value"
 _COMMENTS = re.compile(r"\A(?:\s*//[^\n]*\n)+")
-_LINE_END = re.compile(r"\r\n?|\n")
 _Record = dict[str, Any]
 
 
 def json_kind(opening: str) -> str | None:
     opening = _COMMENTS.sub("", opening).lstrip()
-    lines = [line.strip() for line in _LINE_END.split(opening[:200_000]) if line.strip()][:5]
+    lines = [line.strip() for line in _lines(opening[:200_000]) if line.strip()][:5]
     parsed = ["\t" not in line.partition("{")[0] and _parse_line(line) is not None for line in lines]
     starts = re.match(r'\{\s*["}]|\[\s*[\[{"\]]', opening)
     if parsed and parsed[0] and (len(lines) > 1 or not starts):
@@ -37,11 +36,16 @@ def json_kind(opening: str) -> str | None:
     return "json" if starts else None
 
 
+def _lines(text: str) -> list[str]:
+    """Unlike `splitlines`, this leaves whole the separators that Unicode allows within a JSON string."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
 def read_json_lines(text: Text, request: Request) -> Table:
     tables: list[Table] = []
     count, nested = 0, None
     for piece in text.pieces():
-        lines = _LINE_END.split(str(piece, "utf-8"))
+        lines = _lines(str(piece, "utf-8"))
         for start in range(0, len(lines), 2_000):
             filled = [
                 (n, line) for n, line in enumerate(lines[start : start + 2_000], count + start + 1) if line.strip()
@@ -60,9 +64,11 @@ def read_json(text: Text, request: Request) -> Table:
     if not records:
         records = _records(_document(text, request))
     nested = _nested_events(records[:2_000])
-    remaining, tables = enumerate(records, 1), []
-    while block := list(islice(remaining, 2_000)):
-        tables.append(_table(block, nested, request))
+    tables = []
+    for start in range(0, len(records), 2_000):
+        block = records[start : start + 2_000]
+        tables.append(_table(enumerate(block, start + 1), nested, request))
+        records[start : start + 2_000] = [None] * len(block)  # freeing millions at once would stall the window
     return replace(stacked(tables, request.progress) if tables else Table.of({}), format="json")
 
 

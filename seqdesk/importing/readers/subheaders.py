@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +24,19 @@ _TYPE_OR_UNIT = re.compile(
 _Row = list[str]
 
 
+class _Signs(NamedTuple):
+    """How many of a row's cells are filled, like the data, unlike their column, and worded like a heading."""
+
+    filled: int
+    like: int
+    strange: int
+    worded: int
+
+    def show_headings(self, width: int) -> bool:
+        enough = self.strange + self.worded >= max(2, self.filled / 2, 5 * self.like)
+        return enough and (self.worded > 0 or self.strange > 2 or self.strange == width)
+
+
 def count_subheaders(grid: Table, header_row: int) -> int:
     """The grid holds no blank rows, and has all the file's columns."""
     if not header_row:
@@ -33,7 +47,8 @@ def count_subheaders(grid: Table, header_row: int) -> int:
         if 2 * sum(bool(_QUALTRICS_ID.match(cell)) for cell in row) > len(row):
             return count
     for count in range(min(_MOST, len(rows) - 3), 0, -1):
-        if all(_is_heading(row, header, rows[count:]) for row in rows[:count]):
+        *between, last = (_signs(row, header, rows[count:]) for row in rows[:count])
+        if last.show_headings(len(header)) and all(signs.strange > signs.like for signs in between):
             return count
     return 0
 
@@ -53,20 +68,18 @@ def with_subheaders_marked(table: Table, count: int) -> Table:
     return replace(table, faults=faults)
 
 
-def _is_heading(row: _Row, header: _Row, body: list[_Row]) -> bool:
-    """No cell is like the data, and enough are unlike their columns or read like headings."""
+def _signs(row: _Row, header: _Row, body: list[_Row]) -> _Signs:
     places = np.flatnonzero(~matching(pa.array(row, TEXT), MISSING_ID)).tolist()
     in_body = {cell for other in body for cell in other}
-    if any(row[place] in in_body or VALUE.fullmatch(row[place]) for place in places):
-        return False
-    strange = worded = 0
+    like = strange = worded = 0
     for place in places:
         cell, column = row[place], Counter(other[place] for other in body if other[place])
-        if _is_like(cell, column):
-            return False
+        if cell in in_body or VALUE.fullmatch(cell) or _is_like(cell, column):
+            like += 1
+            continue
         strange += _is_out_of_place(cell, column, row.count(cell) > 1)
         worded += name_key(cell) == name_key(header[place]) or telling(cell) or bool(_TYPE_OR_UNIT.fullmatch(cell))
-    return strange + worded >= max(2, len(places) / 2) and (worded > 0 or strange > 2 or strange == len(row))
+    return _Signs(len(places), like, strange, worded)
 
 
 def _is_like(cell: str, column: Counter[str]) -> bool:
