@@ -115,7 +115,6 @@ class _Grower:
         self._own = threading.local()
 
     def grow(self, batch: _Batch) -> _Grown:
-        self._progress.check()
         search, length = self._search, batch.rows.shape[1] + 1
         buckets, sorted_entries, children, entries = self._buffers()
         done, found, written, steps = grow(
@@ -129,11 +128,13 @@ class _Grower:
             length < search.longest,
             search.fewest_sessions,
             search.fewest_instances,
+            self._progress.stop,
             buckets,
             sorted_entries,
             children,
             entries,
         )
+        self._progress.check()
         rows = np.column_stack([batch.rows[children[:found, PARENT]], children[:found, CODE].astype(np.int16)])
         grown = _Grown(done, children[:found].copy(), rows, entries[:written].copy(), steps)
         return self._recounted(grown) if search.recounts else grown

@@ -29,6 +29,7 @@ def grow(
     keep_entries: bool,
     fewest_sessions: int,
     fewest_ends: int,
+    stop: NDArray[np.uint8],
     buckets: NDArray[np.int32],
     sorted_entries: NDArray[np.int32],
     children: NDArray[np.int32],
@@ -50,6 +51,8 @@ def grow(
             buckets[code, FILL], buckets[code, LAST_SESSION], buckets[code, SEEN_IN] = buckets[code, BEGIN], 0, 0
         past = entry_offsets[parent + 1]
         for entry in range(entry_offsets[parent], past):
+            if stop[0]:
+                return parent, found, written, steps
             end, start = entries[uint64(entry), END], entries[uint64(entry), START]
             session_end = entries[uint64(entry), SESSION_END]
             reach = min(session_end - 1, end + gap)

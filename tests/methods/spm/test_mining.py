@@ -81,3 +81,10 @@ def test_counting_stops_when_cancelled(gap):
     progress.cancel()
     with pytest.raises(Cancelled):
         counter(instances.Draws(log.codes, np.empty(0), log.offsets))
+
+
+def test_mining_stops_when_cancelled():
+    progress = Progress(lambda *_: pytest.fail("A cancelled search went on."))
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        mine(random_log(1), Search(limits=Limits.of(Query()), longest=3), progress)
