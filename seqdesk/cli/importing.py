@@ -104,7 +104,8 @@ def option_for(question: Question) -> str:
     if question.id == "session":
         return "--actor and --session"
     if question.id == "time":
-        return f"--time none or --time {question.options[1].changes['time'][0]!r}"
+        [name] = question.options[1].changes["time"]
+        return f'--time none or --time "{name}"'
     return f"{_option(question.id)} {'|'.join(option.id for option in question.options)}"
 
 
