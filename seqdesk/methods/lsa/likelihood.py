@@ -19,8 +19,8 @@ Ints = NDArray[np.int32]
 
 BATCH_EVENTS = 1 << 16
 FIRST_STAGE_EVENTS = 200_000_000  # shuffled before the verdict is looked at, so that smaller logs get every shuffle
-FAR_ABOVE = 10  # standard deviations of the shuffles
-HOPELESS_P = 0.3
+FAR_ABOVE = 3  # standard deviations of the shuffles, beyond the highest of them
+HOPELESS_P = 0.2  # above the significance level
 
 _WEIGHTS = np.arange(1024) * np.log(np.maximum(np.arange(1024), 1))
 

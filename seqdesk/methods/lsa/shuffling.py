@@ -102,5 +102,5 @@ def _at_observed_pace(test: ChanceTest, code_count: int) -> ChanceTest:
 
 def shuffling_seconds(sequences: Sequences, lags: int, within: float | None, shuffles: int) -> float:
     """A rough guess, from timings on one core."""
-    nanoseconds = 4 + lags * min(2 + sequences.code_count / 40, 10) + KEEPING_NANOSECONDS * sequences.repeats_collapsed
+    nanoseconds = 4 + lags * min(2 + sequences.code_count / 30, 10) + KEEPING_NANOSECONDS * sequences.repeats_collapsed
     return sequences.event_count * shuffles * nanoseconds * 1e-9 * (1 if within is None else 2)
