@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field
 
 Layout = Literal["long", "wide", "wide_columns", "one_hot", "string", "spmf", "basket", "sdis"]
 DateOrder = Literal["day-first", "month-first", "year-first"]
@@ -41,9 +41,6 @@ ENCODINGS = {
 }
 ROLES = ("actor", "session", "code", "time", "order", "group", "attributes", "event_columns")
 KEPT_ROLES = ("attributes", "event_columns")  # these columns are only carried along
-
-# A Recipe that was saved before these questions were asked goes on reading as it did.
-_FIRST_ANSWERS = {"subheaders": "keep", "na_ids": "missing", "time_restarts": "sort"}
 
 Columns = tuple[str, ...]
 
@@ -86,12 +83,6 @@ class Recipe(BaseModel):
     subheaders: Literal["leave-out", "keep"] | None = None
     na_ids: Literal["missing", "keep"] | None = None
     time_restarts: Literal["run-on", "split", "sort"] | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_first_answers(cls, fields: Any) -> Any:
-        saved_before = isinstance(fields, dict) and cls.model_fields.keys() - fields.keys() == _FIRST_ANSWERS.keys()
-        return fields | _FIRST_ANSWERS if saved_before else fields
 
     def changed(self, **changes: Any) -> "Recipe":
         return Recipe.model_validate(self.model_dump() | changes)

@@ -249,10 +249,12 @@ def test_scattered_rows_of_nobody_are_left_out():
     assert sessions_of(read([["user", "code"], *rows])) == SESSIONS
 
 
-def test_a_recipe_of_the_first_release_reads_as_it_did():
+def test_a_recipe_of_the_first_release_asks_the_newer_questions_of_new_data():
     saved = read([["user", "code"], *(row[::2] for row in LOG)]).recipe.model_dump(mode="json")
     recipe = Recipe.model_validate(
         {k: v for k, v in saved.items() if k not in ("subheaders", "na_ids", "time_restarts")}
     )
     table = [["user", "code"], *(["NA" if s == 6 else f"a{s}", code] for s, _, code in EVENTS)]
-    assert sessions_of(read(table, **recipe.model_dump())) == SESSIONS[:5]
+    with pytest.raises(MappingError, match="an id, or a missing value"):
+        read(table, **recipe.model_dump())
+    assert sessions_of(read(table, **recipe.changed(na_ids="missing").model_dump())) == SESSIONS[:5]
