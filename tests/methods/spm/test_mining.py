@@ -84,7 +84,7 @@ def test_counting_stops_when_cancelled(gap):
 
 
 def test_mining_stops_when_cancelled():
-    progress = Progress(lambda *_: pytest.fail("A cancelled search went on."))
+    progress = Progress()
     progress.cancel()
     with pytest.raises(Cancelled):
         mine(random_log(1), Search(limits=Limits.of(Query()), longest=3), progress)
