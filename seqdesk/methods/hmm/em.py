@@ -10,7 +10,7 @@ from seqdesk.core.progress import Progress
 from seqdesk.methods.hmm.expectation import Sweep, expect, sweep_over
 from seqdesk.methods.hmm.family import Family, Floats
 from seqdesk.methods.hmm.lanes import LaneArray, in_lanes
-from seqdesk.methods.hmm.log import BLOCK_EVENTS, Log
+from seqdesk.methods.hmm.log import Log
 from seqdesk.methods.hmm.squarem import CALM_CYCLES, STEPS_PER_CYCLE, advance, climb_from, renormalise, take_steps
 from seqdesk.methods.hmm.tasks import quiet
 
@@ -52,8 +52,7 @@ def improve(
     In a `race`, a model is not waited for once it could not catch the leader at its present pace.
     """
     climb, running, values = climb_from(models, family.edges, cycles, tolerance, race), True, models.shape[1]
-    # Each block has counts of its own to clear and add up, which must stay a small part of its work.
-    blocks = log.blocks(max(BLOCK_EVENTS, 10 * values)) if spread else [log]
+    blocks = _blocks(log, values) if spread else [log]
     sweep = sweep_over(log, family.layout, progress.stop)
     steps = 1 + _WORK_BETWEEN_REPORTS // (log.event_count * family.size + 10 * values)
     while running:
@@ -65,6 +64,11 @@ def improve(
         progress(climb.steps[0] / (STEPS_PER_CYCLE * cycles))
     used = len(models)
     return Fits(climb.best.T[:used].copy(), climb.scores[:used], climb.calm[:used] >= CALM_CYCLES)
+
+
+def _blocks(log: Log, values: int) -> list[Log]:
+    """Eight or more. Each has counts of its own to clear and add up, which must stay a small part of its work."""
+    return log.blocks(max(min(-(-log.event_count // 8), 250_000), 25_000, 10 * values))
 
 
 def _expectations(family: Family, lanes: LaneArray, blocks: list[Log], progress: Progress) -> tuple[LaneArray, Floats]:

@@ -24,6 +24,7 @@ from seqdesk.methods.hmm.lanes import (
     rows_of,
     total,
     two_to,
+    where_positive,
 )
 from seqdesk.methods.hmm.log import Log
 
@@ -159,6 +160,7 @@ def _share_out(clusters: int, shares: Rows, halved: Rows, session: int, sweep: S
     _scale_up(clusters, shares, halved)
     power = every(-np.inf)
     for cluster in range(clusters):
+        halved[cluster] = where_positive(shares[cluster], halved[cluster], every(np.inf))
         power = larger(power, every(0.0) - halved[cluster])
     for cluster in range(clusters):
         shares[cluster] *= two_to(larger(every(0.0) - halved[cluster] - power, every(_LEAST_POWER)))

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from seqdesk.core.kernel import kernel
 
 LANES = 8
-MOST_LOCAL_ROWS = 20
+MOST_LOCAL_ROWS = 20  # no model may have more states or clusters
 Lanes = Any
 Rows = Any
 LaneArray = NDArray[np.float64]  # [row, lane]

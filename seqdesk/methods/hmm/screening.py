@@ -3,6 +3,8 @@
 Sizes are gone through upwards and then downwards, so that each borrows starting points from its neighbours.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from seqdesk.core.parallel import map_blocks
@@ -23,19 +25,19 @@ def screen(
     if smallest.has_one_optimum:
         pools = {1: _heat(smallest, [Fit(smallest.neutral, reached=effort.starts)], log, 1, quiet(progress))}
     else:
-        starts = [smallest.random(rng) for _ in range(effort.starts)]
+        starts = (smallest.random(rng) for _ in range(effort.starts))
         pools = {1: _heats(smallest, starts, log, effort, quiet(progress))}
     order = [*range(2, largest + 1), *(range(largest, 1, -1) if downward else ())]
     for size, stage in stages(order, progress):
         sized = family.resized(size)
         if size in pools:
-            starts = [_from_neighbours(sized, pools, turn, rng) for turn in range(downward)]
+            starts = (_from_neighbours(sized, pools, turn, rng) for turn in range(downward))
             pools[size] = distinct(pools[size] + _heats(sized, starts, log, effort, stage))
         else:
-            starts = [
+            starts = (
                 sized.random(rng) if turn % 2 else sized.grown(_pick(pools[size - 1], rng), rng)
                 for turn in range(effort.starts - downward)
-            ]
+            )
             pools[size] = _heats(sized, starts, log, effort, stage)
     return pools
 
@@ -51,9 +53,13 @@ def _pick(pool: Pool, rng: np.random.Generator) -> Floats:
     return pool[0 if rng.random() < 0.5 else rng.integers(min(len(pool), LANES))].vector
 
 
-def _heats(family: Family, starts: list[Floats], log: Log, effort: Effort, progress: Progress) -> Pool:
-    first = _heat(family, [Fit(start) for start in starts], log, effort.heats[0], progress.part(0, 0.5))
-    kept = LANES * max(round(len(starts) / 3 / LANES), 1)
+def _heats(family: Family, starts: Iterable[Floats], log: Log, effort: Effort, progress: Progress) -> Pool:
+    fits = []
+    for start in starts:  # drawing a large model takes a while
+        progress.check()
+        fits.append(Fit(start))
+    first = _heat(family, fits, log, effort.heats[0], progress.part(0, 0.5))
+    kept = LANES * max(round(len(fits) / 3 / LANES), 1)
     return _heat(family, first[:kept], log, effort.heats[1], progress.part(0.5, 1))
 
 

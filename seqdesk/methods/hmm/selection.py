@@ -192,6 +192,12 @@ class Choice:
         else:
             why = "had the lowest BIC" if row.recommended else f"was chosen by us (BIC favoured {self.recommended})"
         starts = counted(self.effort.starts, "starting point")
+        ending = (
+            f"it {'converged' if row.converged else 'had not converged at the limit'}, and its optimum was reached "
+            f"from {counted(row.starts_at_best, 'starting point')}"
+            if row.starts_at_best
+            else f"no fit of this size improved on a smaller model, which stands in for it with {self.noun}s unused"
+        )
         return (
             "Parameters were estimated by maximum likelihood with the EM algorithm, accelerated by SQUAREM (Varadhan & "
             f"Roland, 2008), from {starts} for each number of {self.noun}s, drawn at random or derived from the best "
@@ -199,9 +205,7 @@ class Choice:
             f"than a billionth of its value, or to a limit on iterations.{large} Models were compared by BIC (Schwarz, "
             "1978; n = number of events), read by the scale of Kass and Raftery (1995). The model with "
             f"{self.count(self.shown)} {why} (log-likelihood = {row.log_likelihood:,.2f}, "
-            f"{counted(row.parameters, 'parameter')}, BIC = {row.bic:,.2f}); it "
-            f"{'converged' if row.converged else 'had not converged at the limit'}, and its optimum was reached from "
-            f"{counted(row.starts_at_best, 'starting point')}.{self._searches_methods()}"
+            f"{counted(row.parameters, 'parameter')}, BIC = {row.bic:,.2f}); {ending}.{self._searches_methods()}"
         )
 
     def _searches_methods(self) -> str:
@@ -235,9 +239,15 @@ class Choice:
                 f"{EVENTS_PER_PARAMETER} events for each, its probabilities are rough. Use fewer {self.noun}s or codes."
             )
             notices.append(Notice("too_little_data", text))
-        if not row.converged:
-            text = f"{name} was still improving when fitting stopped, as happens with more {self.noun}s than the data"
-            notices.append(Notice("not_converged", f"{text} support. Raise “Starts” to let it run for longer."))
+        if not row.starts_at_best:
+            text = f"No fit with {self.count(self.shown)} was better than that with fewer, which is shown in its place."
+            notices.append(Notice("not_converged", f"{text} The other {self.noun}s are unused."))
+        elif not row.converged:
+            text = (
+                f"{name} was still improving when fitting stopped, as happens in very large logs and with more "
+                f"{self.noun}s than the data support. Raise “Starts” to let it run for longer."
+            )
+            notices.append(Notice("not_converged", text))
         return notices
 
     def _search_notices(self) -> list[Notice]:

@@ -17,6 +17,7 @@ from seqdesk.methods.hmm.hidden import Hidden, Model
 from seqdesk.methods.hmm.log import STRETCH, Log
 from seqdesk.methods.hmm.mixture import Mixture
 from seqdesk.methods.hmm.paths import Paths
+from seqdesk.methods.hmm.settings import MOST_STATES
 
 CODES = 4
 EVEN = np.full(CODES, 1 / CODES)
@@ -63,7 +64,7 @@ def test_likelihood_and_viterbi_paths_equal_brute_force(lengths, states, seed):
 @pytest.mark.parametrize(
     "lengths", [[1, 1, 2, 30], [PIECE - 1, PIECE, PIECE + 1, 1, 2 * PIECE, 3 * PIECE + 7], [900] * 8], ids=len
 )
-@pytest.mark.parametrize("states", range(1, 10))
+@pytest.mark.parametrize("states", [*range(1, 10), MOST_STATES])
 def test_steps_equal_hmmlearns_from_the_same_start(lengths, states):
     rng, family = np.random.default_rng(states), Hidden(states, EVEN)
     log, starts = Log.of(noise(lengths, rng)), np.array([family.random(rng) for _ in range(7)])
@@ -131,6 +132,12 @@ def test_a_mixtures_step_weighs_the_counts_of_sessions_too_long_for_plain_produc
     assert total == pytest.approx(logsumexp(joint, axis=0).sum(), rel=1e-12)
     assert family.memberships(vector, log, Progress()) == pytest.approx(shares, abs=1e-9)
     assert stepped == pytest.approx(family.normalised(np.append(shares.sum(axis=1), counts)), abs=1e-9)
+
+
+def test_an_unused_cluster_takes_nothing_from_the_others_however_well_it_would_fit():
+    family, log = Mixture(3, Hidden(1, EVEN)), Log.of(Sequences.from_lists([list("abcd" * 500)]))
+    vector = np.array([0.5, 0.5, 0, 1, 1, 0.97, 0.01, 0.01, 0.01, 1, 1, 0.94, 0.02, 0.02, 0.02, 1, 1, *EVEN])
+    assert family.memberships(vector, log, Progress())[:, 0] == pytest.approx([0, 1, 0])
 
 
 def test_steps_spread_over_blocks_equal_those_on_one_core():

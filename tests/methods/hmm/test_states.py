@@ -129,6 +129,13 @@ def test_a_larger_model_never_reports_a_worse_fit():
     assert not mended.converged
 
 
+def test_a_smaller_model_that_stands_in_for_a_larger_one_is_said_to():
+    last = replace(result(), arrays=result().arrays | {"reached": np.array([16, 9, 9, 0])})
+    revised = STATES.execute(planted()[0], STATES.settings.checked(QUICK | {"folds": 4, "states": 4}), revising=last)
+    assert revised.has_notice("not_converged")
+    assert "stands in for it" in revised.methods
+
+
 def test_starts_that_met_count_as_one_model_however_they_number_the_states():
     rng, family = np.random.default_rng(9), Hidden(3, np.full(6, 1 / 6))
     model, other = family.model(family.random(rng)), family.random(rng)
