@@ -28,6 +28,7 @@ Counter = Callable[[Draws], Hits]
 
 DEFAULT_SHUFFLES = 199
 MARGIN = 1e-15  # p-values are accurate down to this share of the smallest one that the correction needs
+CONVOLVED_BLOCK = 20_000  # a strong effect stretches a histogram in step with its block, and merging costs the square
 BATCH_EVENTS = 1 << 18
 BATCH_SECONDS = 0.05
 
@@ -86,6 +87,7 @@ def exact_test(
     shuffles: int = DEFAULT_SHUFFLES,
     needed: float = 1e-6,
     reach: int = 1,
+    longest: int = CONVOLVED_BLOCK,
     tally: Tally | None = None,
 ) -> ChanceTest:
     """Exact permutation p-values with no floor, for statistics numbered from 0 to `statistics` - 1.
@@ -94,12 +96,12 @@ def exact_test(
     observed one, independently from session to session, so the total is compared with their convolution.
 
     needed: the smallest p that the caller's correction may ask for. Where the sessions are too few to reach it with
-    ease, long ones are cut into blocks, which stay well above `reach`, the positions that a statistic spans. The same
-    seed, `needed` and `reach` give the same shuffles, whatever is counted.
+    ease, long ones are cut into blocks, which stay well above `reach`, the positions that a statistic spans. So is any
+    session of over `longest` events. The shuffles depend on these three and the seed, not on what is counted.
     """
     rounds = shuffles + 1
     needed = max(needed, 1e-120)  # products of two chances must stay within floating point
-    offsets = block_offsets(sequences.offsets, 2 * math.log(needed) / -math.log(rounds), reach)
+    offsets = block_offsets(sequences.offsets, 2 * math.log(needed) / -math.log(rounds), reach, longest)
     shuffler = Shuffler(sequences, null, seed, offsets, progress)
     batches = _Batches(shuffler, progress)
     negligible = needed * MARGIN / (4 * len(offsets))

@@ -109,15 +109,16 @@ class Shuffler:
         return Draws(order, times, starts)
 
 
-def block_offsets(offsets: NDArray[np.int64], sessions_needed: float, reach: int = 1) -> NDArray[np.int64]:
+def block_offsets(
+    offsets: NDArray[np.int64], sessions_needed: float, reach: int = 1, longest: int = LONGEST_BLOCK
+) -> NDArray[np.int64]:
     """The sessions' offsets, with long sessions cut into equal blocks where there are fewer than `sessions_needed`.
 
     Sessions count by the entropy of their sizes: one huge session beside many tiny ones is about one. Blocks stay
-    several times as long as `reach`, the number of positions that a statistic spans.
+    several times as long as `reach`, the number of positions that a statistic spans. None exceeds `longest`.
     """
     lengths = np.diff(offsets)
     events = int(offsets[-1])
-    longest = LONGEST_BLOCK
     if events / np.exp((lengths * np.log(lengths)).sum() / events) < sessions_needed:
         longest = min(longest, max(2 * SHORTEST_BLOCK, 8 * reach, int(events / max(BLOCKS_WANTED, sessions_needed))))
     cuts = [

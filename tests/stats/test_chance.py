@@ -159,6 +159,14 @@ def test_one_long_session_has_no_floor():
     assert found.null_mean_beside(whole).sum() == pytest.approx(whole.sum())
 
 
+def test_the_work_of_merging_stays_in_step_with_very_long_sessions():
+    widths = [
+        len(pairs_test(logs.markov_log(1, 12, length, 2), shuffles=19).distributions.chances)
+        for length in (20_000, 200_000)
+    ]
+    assert (widths[1] / widths[0]) ** 2 < 50
+
+
 def test_results_do_not_depend_on_the_cores(monkeypatch):
     log, found = logs.random_log(1, 300, 40, 70), []
     for threads in "13":

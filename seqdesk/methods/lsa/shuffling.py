@@ -11,11 +11,13 @@ from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
 from seqdesk.methods.lsa.pairs import PairCounter
 from seqdesk.stats.actors import ratio
-from seqdesk.stats.chance import ChanceTest, exact_test
+from seqdesk.stats.chance import CONVOLVED_BLOCK, ChanceTest, exact_test
 from seqdesk.stats.repeats import Repeats
 from seqdesk.stats.shuffles import KEEPING_NANOSECONDS, Null, NullKind
 
 Found = dict[str, NDArray[Any]]
+
+LONGEST_FOR_MANY_CELLS = 100_000  # each block makes a histogram of every cell, so many cells want fewer blocks
 
 
 def shuffle_cells(
@@ -33,7 +35,9 @@ def shuffle_cells(
 
     Shuffles that keep scarce repeats cannot test them, so those cells alone are compared with plain shuffles.
     """
-    test = partial(_test_cells, sequences, within=within, shuffles=shuffles, seed=seed, needed=0.002 / counts.size)
+    longest = min(max(counts.size, CONVOLVED_BLOCK), LONGEST_FOR_MANY_CELLS)
+    options = {"shuffles": shuffles, "seed": seed, "needed": 0.002 / counts.size, "longest": longest}
+    test = partial(_test_cells, sequences, within=within, **options)
     if not (repeats.kept and repeats.scarce and lags.start == 1):
         return test(counts, lags, repeats.kept, progress)
     found = test(counts, lags, True, progress.part(0, 0.8))
