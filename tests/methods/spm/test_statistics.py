@@ -53,7 +53,7 @@ def test_hits_and_lanes_agree_with_the_matcher(chosen, lengths, gap, rounds, sub
     for session in truth:
         for statistic, values in enumerate(session.T):
             if len(counts := np.bincount(values - values.min())) > 1:
-                closed += [statistic, len(counts), *counts]
+                closed += [statistic, values[0] - values.min(), len(counts), *counts]
     assert tallied.closed.tolist() == closed
     assert (tallied.observed == truth[:, 0].sum(axis=0)).all()
     assert (tallied.lowest == truth.min(axis=1).sum(axis=0)).all()
