@@ -42,15 +42,14 @@ def search(
     screened, chosen, finished = 0.95 * np.cumsum(costs) / costs.sum()
 
     def search_once(starts: int, own_rng: np.random.Generator, stage: Progress) -> list[Fit]:
-        pools = screen(
-            family, sizes[-1], small, replace(effort, starts=starts), own_rng, stage.part(0, screened / chosen)
-        )
+        share, own_effort = screened / chosen, replace(effort, starts=starts)
+        pools = screen(family, sizes[-1], small, own_effort, own_rng, stage.part(0, share))
         finals = []
         for size, final_rng in zip(sizes, own_rng.spawn(len(sizes)), strict=True):
             sized = family.resized(size)
             finalists = [_moved(sized, fit, small, large) for fit in pools[size][:LANES]]
             finals.append(partial(final, sized, finalists, large, effort, final_rng))
-        return side_by_side(finals[::-1], sizes[::-1], stage.part(screened / chosen, 1))[::-1]
+        return side_by_side(finals[::-1], sizes[::-1], stage.part(share, 1))[::-1]
 
     shares = effort.starts_by_search
     searches = [partial(search_once, *own) for own in zip(shares, rng.spawn(len(shares)), strict=True)]
