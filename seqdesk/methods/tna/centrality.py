@@ -1,7 +1,6 @@
 """Centralities of a whole stack of networks at once. NaN is undefined."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
@@ -15,23 +14,24 @@ RSP_BETA = 0.01
 
 
 class Graphs:
-    """Networks as [network, from, to], with what several measures share worked out once."""
+    """Networks as [network, from, to], with what several measures share worked out once.
+
+    That is not left to `cached_property`, which in Python 3.11 lets only one thread at a time work on any instance.
+    """
 
     def __init__(self, weights: Floats, settings: NetworkSettings) -> None:
         self.size = weights.shape[-1]
-        self.weights = np.ascontiguousarray(weights) if settings.loops else _without_loops(weights)
-        self._invert = settings.invert
-
-    @cached_property
-    def lengths(self) -> Floats:
+        self.weights = weights = np.ascontiguousarray(weights) if settings.loops else _without_loops(weights)
         with np.errstate(divide="ignore"):
-            return 1 / self.weights if self._invert else np.where(self.weights > 0, self.weights, np.inf)
+            self.lengths = 1 / weights if settings.invert else np.where(weights > 0, weights, np.inf)
+        self._distances: Floats | None = None
 
-    @cached_property
+    @property
     def distances(self) -> Floats:
-        return shortest_distances(self.lengths)
+        if self._distances is None:
+            self._distances = shortest_distances(self.lengths)
+        return self._distances
 
-    @cached_property
     def betweenness(self) -> tuple[Floats, Floats]:
         """Of nodes and of edges."""
         return betweenness(self.lengths, self.distances)
@@ -78,7 +78,7 @@ MEASURES: dict[str, Callable[[Graphs], Floats]] = {
     "ClosenessIn": lambda graphs: _closeness(graphs.distances, -2),
     "ClosenessOut": lambda graphs: _closeness(graphs.distances, -1),
     "Closeness": Graphs.undirected_closeness,
-    "Betweenness": lambda graphs: graphs.betweenness[0],
+    "Betweenness": lambda graphs: graphs.betweenness()[0],
     "BetweennessRSP": Graphs.random_path_betweenness,
     "Diffusion": Graphs.diffusion,
     "Clustering": Graphs.clustering,

@@ -87,7 +87,7 @@ def run(sequences: Sequences, settings: StructureSettings, progress: Progress, n
     found = cliques(weights, settings.clique_threshold, settings.mutual, settings.clique_size)
     progress(0.7, "Finding communities")
     community, modularity = communities(weights, settings.communities, settings.seed, progress)
-    [bridges] = Graphs(weights[None], model.settings).betweenness[1]
+    _, [bridges] = Graphs(weights[None], model.settings).betweenness()
     search, source = COMMUNITY_METHODS[settings.communities]
     present, clique_table = sample.totals > 0, _clique_table(model, weights, found, settings)
     edges = {"weight": weights, "kept": kept, "betweenness": bridges}

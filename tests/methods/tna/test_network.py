@@ -64,7 +64,7 @@ def test_path_measures_of_larger_networks_equal_networkx(size, density, tied):
 
 def test_an_edge_too_short_to_add_to_a_distance_still_carries_its_paths():
     weights = np.array([[0, 1e20, 0], [1e20, 0, 1], [0, 0, 0]])
-    nodes, edges = Graphs(weights[None], NetworkSettings()).betweenness
+    nodes, edges = Graphs(weights[None], NetworkSettings()).betweenness()
     assert nodes[0].tolist() == [0, 1, 0]
     assert edges[0].tolist() == [[0, 2, 0], [1, 0, 2], [0, 0, 0]]
 
@@ -76,8 +76,9 @@ def check_path_measures(weights):
     graphs = Graphs(np.array([weights.T, weights]), NetworkSettings())
     betweenness, closeness = (MEASURES[measure](graphs)[1] for measure in ("Betweenness", "ClosenessOut"))
     assert_equal(betweenness, list(nx.betweenness_centrality(graph, normalized=False, weight="weight").values()))
+    edges = graphs.betweenness()[1][1]
     for edge, value in nx.edge_betweenness_centrality(graph, normalized=False, weight="weight").items():
-        assert_equal(graphs.betweenness[1][1][edge], value)
+        assert_equal(edges[edge], value)
     totals = [sum(nx.single_source_dijkstra_path_length(graph, node).values()) for node in graph]
     assert_equal(closeness, [1 / total if total else np.nan for total in totals])
 
