@@ -36,8 +36,8 @@ def shuffle_cells(
     Shuffles that keep scarce repeats cannot test them, so those cells alone are compared with plain shuffles.
     """
     longest = min(max(counts.size, CONVOLVED_BLOCK), LONGEST_FOR_MANY_CELLS)
-    options = {"shuffles": shuffles, "seed": seed, "needed": 0.002 / counts.size, "longest": longest}
-    test = partial(_test_cells, sequences, within=within, **options)
+    needed = 0.002 / counts.size
+    test = partial(_test_cells, sequences, within=within, shuffles=shuffles, seed=seed, needed=needed, longest=longest)
     if not (repeats.kept and repeats.scarce and lags.start == 1):
         return test(counts, lags, repeats.kept, progress)
     found = test(counts, lags, True, progress.part(0, 0.8))
