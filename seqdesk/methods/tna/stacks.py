@@ -21,14 +21,11 @@ def in_cache(stack: Floats) -> list[slice]:
 
 
 def each_network(measure: Callable[[Floats], Floats], totals: Floats, progress: Progress) -> Floats:
-    """`measure`, a few networks at a time, of a stack [resample, from, to] in which resamples are the inner axis."""
-    by_cell = np.ascontiguousarray(totals.reshape(len(totals), -1).T)
-    stack = np.empty(totals.shape)
-    _transpose(by_cell, stack.reshape(len(stack), -1))
+    """`measure` of a stack [resample, from, to], a few networks at a time."""
     parts = []
-    for few in in_cache(stack):
+    for few in in_cache(totals):
         progress.check()
-        parts.append(measure(stack[few]))
+        parts.append(measure(np.ascontiguousarray(totals[few])))  # resamples come as the innermost axis
     return np.concatenate(parts)
 
 
@@ -52,14 +49,6 @@ def correlation(x: Floats, y: Floats) -> Floats:
     rows = (np.ascontiguousarray(values).reshape(-1, x.shape[-1]) for values in (x, y))
     _correlate(*rows, found.reshape(-1))
     return found
-
-
-@kernel
-def _transpose(matrix: Floats, turned: Floats) -> None:
-    for first in range(0, len(matrix), 32):
-        for column in range(len(turned)):
-            for row in range(np.uint32(first), np.uint32(min(first + 32, len(matrix)))):
-                turned[column, row] = matrix[row, column]
 
 
 @kernel
