@@ -23,6 +23,7 @@ from seqdesk.core.style import Style
 from seqdesk.export.figures import save_figure
 from seqdesk.plots.application import ensure_application
 from seqdesk.plots.view import FigureView
+from seqdesk.ui.application import SWITCH_SECONDS
 from tests.plots import gallery
 
 SHAPES = ((6, 1), (50, 1), (9, 24), (50, 24), (2000, 1))  # codes and panels
@@ -67,7 +68,7 @@ def rows(folder):
 if __name__ == "__main__":
     ensure_application()
     gc.disable()  # these two as in the window
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(SWITCH_SECONDS)
     with tempfile.TemporaryDirectory() as scratch:
         headings = ["Figure", "Codes", "Panels", "Screen, ms", "PNG, ms", "SVG, ms", "PDF, ms", "Stall in saving, ms"]
         print_table(headings, rows(Path(scratch)))

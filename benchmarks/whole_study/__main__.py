@@ -20,6 +20,7 @@ RESAMPLING = {
     **dict.fromkeys(("tna-bootstrap", "tna-compare", "tna-stability", "tna-reliability"), "short-200"),
     **dict.fromkeys(("lsa", "lsa-order", "spm", "hmm", "hmm-clusters"), "short-5"),
 }
+LIST_ANALYSES = "from seqdesk.export.selection import *; print(*in_reading_order(ANALYSES))"
 EMPTY_WINDOW = """
 import os, pyqtgraph
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -75,7 +76,7 @@ PARTS = {
 
 def main() -> None:
     # Asked of a child: the libraries would raise this process's memory, from which every child's peak starts.
-    analyses = child("-c", "from seqdesk.methods.catalogue import ANALYSES; print(*ANALYSES)").output.split()
+    analyses = child("-c", LIST_ANALYSES).output.split()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--sizes", nargs="+", type=int, default=SIZES)

@@ -72,8 +72,8 @@ class Packer:
                 columns.append({"name": name, "categories": categories, "ordered": bool(values.dtype.ordered)})
                 cells.append(pa.array(values.array.codes))
             else:
-                columns.append({"name": name, "type": _allowed(str(values.dtype), _COLUMN_TYPES)})
-                cells.append(pa.array(values.to_numpy()) if values.dtype in _NUMBERS else pa.array(values))
+                columns.append({"name": name, "type": (kind := _allowed(str(values.dtype), _COLUMN_TYPES))})
+                cells.append(pa.array(values.to_numpy() if kind in _NUMBERS else values))
         return {"file": self._add(cells, list(map(str, frame.columns))), "rows": len(frame), "columns": columns}
 
     def _categories(self, categories: pd.Index) -> dict[str, Any]:
@@ -125,6 +125,8 @@ class Unpacker:
             if "categories" in column:
                 categories = pd.Index(pd.DataFrame(self.get(column["categories"]))["category"]).rename(None)
                 columns[column["name"]] = pd.Categorical.from_codes(_joined(cells), categories, column["ordered"])
+            elif column["type"] in _NUMBERS:  # not by way of pandas: a table may have thousands of such columns
+                columns[column["name"]] = _joined(cells).astype(column["type"], copy=False)
             else:
                 columns[column["name"]] = cells.to_pandas().astype(_allowed(column["type"], _COLUMN_TYPES))
         return pd.DataFrame(columns, pd.RangeIndex(reference["rows"]), copy=False)

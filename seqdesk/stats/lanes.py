@@ -48,7 +48,7 @@ def _find_spans(values: Lanes, terms: Indices, spans: Indices) -> int:
             value = int16(values[plus, lane] - values[minus, lane])
             low, high = min(low, value), max(high, value)
         spans[term, 0], spans[term, 1] = low, high
-        room += high - low + 4
+        room += int(high - low) + 4
     return room
 
 
@@ -75,7 +75,7 @@ def _tally(
                     for lane in range(values.shape[1]):
                         count = int16(count + (int16(values[plus, lane] - values[minus, lane]) == int16(value)))
                     closed[uint64(zero + value)] = count
-                    others += count
+                    others += int(count)
             closed[uint64(zero)] = rounds - others
         else:
             for value in range(low, high + 1):

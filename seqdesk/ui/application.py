@@ -18,6 +18,7 @@ from seqdesk.ui.preferences import preferences
 from seqdesk.ui.tasks import stop_workers
 from seqdesk.ui.theme import apply_theme
 
+SWITCH_SECONDS = 0.00001
 EXIT_WAIT_SECONDS = 2.0
 
 
@@ -32,8 +33,8 @@ class Application(QApplication):
         self.setWindowIcon(QIcon(str(bundled("resources") / "seqdesk.svg")))
         self.follow_theme()
         self.styleHints().colorSchemeChanged.connect(self.follow_theme)
-        # A worker that runs Python hands the interpreter back to the window five times sooner than by default.
-        sys.setswitchinterval(0.001)
+        # Painting a table calls Python hundreds of times, and each call waits this long for a worker that runs Python.
+        sys.setswitchinterval(SWITCH_SECONDS)
         self._collector = Collector(self)
 
     def follow_theme(self) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QMainWindow, QStackedWidget
 
 from seqdesk.core.progress import Progress
 from seqdesk.ui.guidance import HELP_FOR_PANEL
@@ -16,7 +16,7 @@ from seqdesk.ui.menus import Menus
 from seqdesk.ui.preferences import last_folder, preferences
 from seqdesk.ui.start_page import Questions, StartPage
 from seqdesk.ui.tasks import TaskRunner, in_turns
-from seqdesk.ui.theme import icon
+from seqdesk.ui.theme import icon, styled
 from seqdesk.ui.widgets.basics import column, frame
 from seqdesk.ui.widgets.dialogs import open_once
 from seqdesk.ui.widgets.messages import Messages
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from seqdesk.ui.study import Opener, Study
 
 USUAL_SIZE, FRAME = QSize(1400, 860), QSize(20, 60)
+STRIP_WIDTH = 460
 # Loaded on a worker while the start page shows; importing them makes no Qt object.
 LIBRARIES = ("pyarrow", "pandas", "numba", "pyqtgraph", "qtawesome", "seqdesk.ui.study")
 
@@ -45,8 +46,12 @@ class MainWindow(QMainWindow):
         self.start_page, self.messages = StartPage(), Messages(closable=True)
         self._screens = QStackedWidget()
         self._screens.addWidget(self.start_page)
-        self._strips = column(self._strip(self.runner, "Working"), spacing=0)
-        self.setCentralWidget(frame(column(self.messages, self._screens, self._strips, spacing=0, grow=self._screens)))
+        # Progress floats above the panels, which would otherwise jump and be drawn again as it comes and goes.
+        self._strips, layers = column(margin=14), QGridLayout()
+        layers.addWidget(self._screens, 0, 0)
+        layers.addLayout(self._strips, 0, 0, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter)
+        self.setCentralWidget(frame(column(self.messages, layers, spacing=0, grow=layers)))
+        self._add_strip(self.runner, "Working")
         self.menus = Menus(self)
         self.setAcceptDrops(True)
         self.resize(USUAL_SIZE.boundedTo(self.screen().availableSize() - FRAME))
@@ -167,9 +172,7 @@ class MainWindow(QMainWindow):
         from seqdesk.ui.study import Study
 
         study = self.study = Study(document, self, self.runner)
-        strip = self._strip(study.files.runner, "Saving")
-        study.destroyed.connect(strip.deleteLater)
-        self._strips.addWidget(strip)
+        study.destroyed.connect(self._add_strip(study.files.runner, "Saving").deleteLater)
         self._screens.addWidget(study.workspace)
         self._screens.setCurrentWidget(study.workspace)
         document.help_requested.connect(lambda panel: self.show_help(HELP_FOR_PANEL[panel]))
@@ -182,9 +185,10 @@ class MainWindow(QMainWindow):
             self.answer(self._question)
         return study
 
-    def _strip(self, runner: TaskRunner, doing: str) -> ProgressStrip:
-        strip = ProgressStrip(runner, doing)
-        strip.setContentsMargins(12, 6, 12, 8)
+    def _add_strip(self, runner: TaskRunner, doing: str) -> ProgressStrip:
+        strip = styled(ProgressStrip(runner, doing), "floating")
+        strip.setFixedWidth(STRIP_WIDTH)
+        self._strips.addWidget(strip)
         runner.failed.connect(self.messages.error)
         runner.busy_changed.connect(lambda busy: self.messages.error("") if busy else None)
         return strip

@@ -194,7 +194,7 @@ class ExportDialog(QDialog):
         self._enable_export()
 
     def _enable_export(self) -> None:
-        possible = self.product != "figures" or self.options().figure_formats
+        possible = self.product != "figures" or any(box.isChecked() for box in self.figure_formats.values())
         self.export_button.setEnabled(bool(possible and self.tree.chosen()) and not self.runner.busy)
 
 

@@ -91,8 +91,7 @@ class Study(QObject):
     def close(self) -> None:
         self._runner.cancel()
         self.files.close()
-        self.workspace.hide()
-        self.workspace.deleteLater()
+        self.workspace.dismantle()
         self.deleteLater()
 
     def _take_data(self, fresh: Project) -> None:

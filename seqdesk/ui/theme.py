@@ -69,8 +69,8 @@ def colour(name: str) -> str:
 
 
 def styled(widget: Widget, role: str) -> Widget:
-    """Labels: title, heading, section, muted. Buttons: primary, link, pill. Frames: card, sidebar, info, warning,
-    error. Lists: navigation, ticks. Tables: results."""
+    """Labels: title, heading, section, muted. Buttons: primary, link, pill. Frames: card, floating, sidebar, info,
+    warning, error. Lists: navigation, ticks. Tables: results."""
     widget.setProperty("role", role)
     return widget
 

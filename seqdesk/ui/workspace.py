@@ -12,6 +12,7 @@ from seqdesk.ui.data_panel import DataPanel
 from seqdesk.ui.document import Document
 from seqdesk.ui.pages.analysis_page import AnalysisPage
 from seqdesk.ui.pages.lens_panel import LensPanel
+from seqdesk.ui.tasks import TaskRunner, in_turns
 from seqdesk.ui.widgets.basics import frame, scrolling
 from seqdesk.ui.widgets.tab_order import focus_first
 
@@ -126,6 +127,15 @@ class Workspace(QMainWindow):
     def run_front_page(self) -> None:
         if isinstance(panel := self.docks[self.front].panel, LensPanel):
             panel.current_page().run()
+
+    def dismantle(self) -> None:
+        """Stop all work, and delete the pages one at a time: all at once would stall the window."""
+        for runner in self.findChildren(TaskRunner):
+            runner.cancel()
+        for window in (self, *self.docks.values()):
+            window.hide()
+        parts = [part for page in self.findChildren(AnalysisPage) for part in (page, page.controls)]
+        in_turns(self, *(part.deleteLater for part in (*parts, self)))
 
     def _follow_focus(self, _old: QWidget | None, new: QWidget | None) -> None:
         """Of panels side by side, Run and Help apply to the one that was last worked in."""

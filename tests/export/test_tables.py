@@ -102,7 +102,7 @@ def test_cancel_leaves_the_old_file(tmp_path, name):
 @example([(text, 0.1 + 0.2) for text in ("_x000D_", "_x0041_x0042_", " a\r\n<b>&amp; ", "\x01\uffff", "<r>x</r>")])
 def test_any_text_and_number_come_back_from_a_workbook(tmp_path, rows):
     save_table(table_of(dict(zip(("<r>a</r>", "b"), zip(*rows, strict=True), strict=True))), tmp_path / "t.xlsx")
-    read = CalamineWorkbook.from_path(tmp_path / "t.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+    read = CalamineWorkbook.from_path(tmp_path / "t.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert read == [["<r>a</r>", "b"], *map(list, rows)]
 
 

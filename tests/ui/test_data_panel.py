@@ -15,6 +15,7 @@ from seqdesk.core.preparation import (
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
 from seqdesk.plots.colours import colour_of
+from seqdesk.ui import tasks
 from seqdesk.ui.data_panel import DataPanel
 from seqdesk.ui.data_panel.attribute_forms import cut_points
 from seqdesk.ui.data_panel.pseudonym_dialog import PseudonymDialog
@@ -36,8 +37,7 @@ def panel(qtbot):
     qtbot.addWidget(panel)
     panel.resize(1366, 690)
     panel.show()
-    runners = (panel.history.runner, panel.counter, panel.exporter)
-    panel.settle = lambda: qtbot.waitUntil(lambda: not any(runner.busy for runner in runners), timeout=60_000)
+    panel.settle = lambda: qtbot.waitUntil(lambda: not tasks.working(), timeout=60_000)
     panel.settle()
     return panel
 

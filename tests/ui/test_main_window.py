@@ -155,6 +155,7 @@ def test_a_closed_study_frees_its_data_without_the_collector(window):
     study.document.mark_saved(study.document.project, bundled("example_data") / "never written.seqdesk")
     del study
     window.close_study()
+    tasks.finish_work()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert data() is None
 

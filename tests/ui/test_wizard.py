@@ -204,6 +204,11 @@ def test_every_control_is_named_and_no_label_takes_markup(wizard_for, qtbot):
         assert wizard.project or wizard.page > page
 
 
+def test_enter_goes_on_from_the_first_page(wizard_for):
+    wizard = wizard_for(SMALL)
+    assert wizard.focusWidget() is wizard.forward
+
+
 def test_roles_taken_for_actors_are_pointed_out(wizard_for):
     wizard = wizard_for(shared("inputs/boris_aggregated.tsv"))
     assert "choose “Observation id” as the actor" in wizard.messages.active["roles"]

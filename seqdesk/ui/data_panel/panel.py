@@ -17,12 +17,13 @@ from seqdesk.ui.data_panel.pseudonym_dialog import PseudonymDialog, survey
 from seqdesk.ui.data_panel.steps_bar import StepsBar
 from seqdesk.ui.data_panel.summary import Summary, summarise
 from seqdesk.ui.document import Document
-from seqdesk.ui.tasks import TaskRunner
+from seqdesk.ui.tasks import TaskRunner, in_turns
 from seqdesk.ui.widgets.basics import button, column, frame, label, row, scrolling
 from seqdesk.ui.widgets.dialogs import ask_save_path
 from seqdesk.ui.widgets.messages import Messages
 from seqdesk.ui.widgets.progress_strip import QUIET_MS, ProgressStrip
 from seqdesk.ui.widgets.session_list import SessionList
+from seqdesk.ui.widgets.tab_order import focus_first
 from seqdesk.ui.widgets.table_view import TableView
 
 SIDE_WIDTH = 330
@@ -47,7 +48,7 @@ class DataPanel(QWidget):
         self.sessions = SessionList()
         self.messages, self.notices = Messages(), Messages()
         self.size_line, self._origin = label(role="heading"), label(role="muted")
-        self._arrange()
+        in_turns(self, self._arrange, self._refresh)
         for runner in (self.history.runner, self.counter, self.exporter):
             runner.failed.connect(self.messages.error)
         # A second change would abandon the one under way. Quick ones lock nothing, so that the focus stays put.
@@ -90,6 +91,8 @@ class DataPanel(QWidget):
         strips = ProgressStrip(self.history.runner, "Preparing the data"), ProgressStrip(self.exporter, "Exporting")
         main = column(top, self.messages, *strips, halves, margin=12, spacing=8, grow=halves)
         self.setLayout(row(side, main, spacing=0, grow=main))
+        if self.hasFocus():
+            focus_first(self)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -111,7 +114,7 @@ class DataPanel(QWidget):
 
     def _refresh(self) -> None:
         project = self.document.project
-        if not self.isVisible():
+        if not (self.isVisible() and self.layout()):
             return
         if project.prepared is not self._shown:
             self._shown = project.prepared

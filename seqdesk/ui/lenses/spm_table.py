@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
-from PySide6.QtWidgets import QCheckBox, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QStyle, QStyleOptionViewItem, QWidget
 
 from seqdesk.core.figures import Figure
 from seqdesk.core.result import Result, Table
@@ -17,7 +17,7 @@ from seqdesk.plots.lettering import Face
 from seqdesk.ui.document import Document
 from seqdesk.ui.widgets.basics import column, row
 from seqdesk.ui.widgets.inputs import Choice
-from seqdesk.ui.widgets.table_view import TableView
+from seqdesk.ui.widgets.table_view import CellDelegate, TableView
 from seqdesk.ui.widgets.tables import Index
 
 PATTERN_COLUMNS = ("pattern", "absorbing_pattern")
@@ -32,7 +32,7 @@ KINDS = {
 }
 
 
-class ChipDelegate(QStyledItemDelegate):
+class ChipDelegate(CellDelegate):
     """Draws the table's pattern columns as chips, and the others as usual."""
 
     def __init__(self, view: TableView, document: Document) -> None:

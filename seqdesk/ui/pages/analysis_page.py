@@ -43,7 +43,8 @@ class AnalysisPage(QWidget):
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._lay_out()
         # Building a whole page at once would stall the window.
-        in_turns(self, self._take_in_form, self._take_in_results, self._finish_building, self._refresh)
+        parts = (lambda: self.form), self._take_in_form, (lambda: self.results), self._take_in_results
+        in_turns(self, *parts, self._finish_building, self._refresh)
 
         self._settle.timeout.connect(self._run_if_cheap)
         self.runner.failed.connect(self.messages.error)

@@ -143,7 +143,6 @@ class _Pattern(_Text):
     def __init__(self, declared: Declaration) -> None:
         super().__init__(declared)
         self.box.setPlaceholderText("Codes with > between them")
-        self.box.setClearButtonEnabled(True)
         self.codes = Choice(f"{declared.label}: add a code")
         self.codes.activated.connect(self._append)
         self._parts.addWidget(self.codes)

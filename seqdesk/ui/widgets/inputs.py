@@ -40,7 +40,11 @@ class Choice(QComboBox):
             self._options = options
             self.clear()
             self.addItems(list(options.values()))
-            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 600))
+
+    def showPopup(self) -> None:
+        widest = max(map(self.fontMetrics().horizontalAdvance, self._options.values()), default=0)
+        self.view().setMinimumWidth(min(widest + 50, 600))
+        super().showPopup()
 
     def value(self) -> Any:
         return list(self._options)[self.currentIndex()] if self._options else None

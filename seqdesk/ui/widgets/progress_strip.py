@@ -1,7 +1,7 @@
 """A progress bar with the time left and Cancel."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar
 
 from seqdesk.core import compiling
 from seqdesk.core.pace import Pace
@@ -12,7 +12,7 @@ STEPS = 1000
 QUIET_MS = 150  # quicker work is over before a bar would help
 
 
-class ProgressStrip(QWidget):
+class ProgressStrip(QFrame):
     """Follows a runner, and is hidden while that is idle."""
 
     def __init__(self, runner: TaskRunner, doing: str = "Working") -> None:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from seqdesk.core.result import Table
 from seqdesk.core.words import natural_key
@@ -81,6 +81,19 @@ class TableModel(QAbstractTableModel):
         return self._cells[place]
 
 
+class CellDelegate(QStyledItemDelegate):
+    """Asks the model once for each cell. Qt would ask seven times, and each call has to wait for a busy worker."""
+
+    def __init__(self, view: "TableView") -> None:
+        super().__init__(view)
+        self._cells = view.cells
+
+    def initStyleOption(self, option: Any, index: Index) -> None:
+        option.index, option.text = index, self._cells.text(index.row(), index.column())
+        option.displayAlignment = self._cells.data(index, _ALIGN)
+        option.features |= QStyleOptionViewItem.ViewItemFeature.HasDisplay
+
+
 class TableView(PlainTable):
     row_selected = Signal(int)  # its position in the frame
 
@@ -88,6 +101,7 @@ class TableView(PlainTable):
         super().__init__("Table")
         self.cells = TableModel()
         self.setModel(self.cells)
+        self.setItemDelegate(CellDelegate(self))
         self.sorter = TaskRunner(self)
         styled(self, "results")
         self._order = self.cells.rows

@@ -71,6 +71,7 @@ class ImportWizard(QDialog):
         order_tab_stops(self)
         self.reading.changed.connect(self._refresh)
         self._tabs.button(COLUMNS).setEnabled(True)
+        self._tabs.button(COLUMNS).setFocus()  # until Next can take it
         self.show_page(COLUMNS)
 
     def _arrange(self) -> None:
