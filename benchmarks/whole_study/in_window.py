@@ -68,7 +68,7 @@ class Study:
 
         self.window.open_paths([path])
         wizard = self.window.findChild(ImportWizard)
-        while self.window.study is None:
+        while wizard.project is None:
             self.serve(wizard.forward.isEnabled)
             wizard.forward.click()
 

@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 
 def categorical(index: NDArray[np.integer], distinct: pa.Array) -> pd.Categorical:
     """The labels `distinct[index]`, missing where the index is -1. No label may be listed twice."""
-    # The public constructor checks each label as a Python string, which freezes the window for a million sessions.
-    kind = pd.CategoricalDtype._from_fastpath(pd.Index(pd.array(distinct, dtype="str")), ordered=False)
+    kind = category_type(pd.Index(pd.array(distinct, dtype="str")))
     return pd.Categorical.from_codes(index, dtype=kind, validate=False)
+
+
+def category_type(distinct: pd.Index, ordered: bool = False) -> pd.CategoricalDtype:
+    # The public constructor checks each label as a Python string, which freezes the window for a million sessions.
+    return pd.CategoricalDtype._from_fastpath(distinct, ordered)

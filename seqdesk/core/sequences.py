@@ -150,7 +150,9 @@ class Sequences:
         _ = self.lengths, self.names_by_frequency, self._actors
 
     def session_of_event(self) -> NDArray[np.int32]:
-        return np.repeat(np.arange(self.session_count, dtype=np.int32), self.lengths)
+        opens = np.zeros(self.event_count, np.int32)
+        opens[self.offsets[1:-1]] = 1
+        return np.cumsum(opens, dtype=np.int32)  # np.repeat would hold the GIL
 
     def session(self, index: int) -> list[str]:
         return [self.names[code] for code in self.codes[self.offsets[index] : self.offsets[index + 1]]]

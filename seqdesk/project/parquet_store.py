@@ -6,8 +6,10 @@ from zipfile import ZipFile, ZipInfo
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from seqdesk.core.categories import category_type
 from seqdesk.core.progress import Progress
 from seqdesk.project.codec import Bulk
 
@@ -94,6 +96,7 @@ class Unpacker:
         self._progress = progress
         self._done, self._total = 0, sum(_cells(file.metadata) for file in self._files.values()) + 1
         self._read: dict[str, Bulk] = {}
+        self._labels: dict[str, pd.Index] = {}
 
     @property
     def unpacked_size(self) -> int:
@@ -123,13 +126,21 @@ class Unpacker:
             if len(cells) != reference["rows"]:
                 raise ValueError("a column of another length")
             if "categories" in column:
-                categories = pd.Index(pd.DataFrame(self.get(column["categories"]))["category"]).rename(None)
-                columns[column["name"]] = pd.Categorical.from_codes(_joined(cells), categories, column["ordered"])
+                kind = category_type(self._categories(column["categories"]), bool(column["ordered"]))
+                columns[column["name"]] = pd.Categorical.from_codes(_joined(cells), dtype=kind)
             elif column["type"] in _NUMBERS:  # not by way of pandas: a table may have thousands of such columns
                 columns[column["name"]] = _joined(cells).astype(column["type"], copy=False)
             else:
                 columns[column["name"]] = cells.to_pandas().astype(_allowed(column["type"], _COLUMN_TYPES))
         return pd.DataFrame(columns, pd.RangeIndex(reference["rows"]), copy=False)
+
+    def _categories(self, reference: Any) -> pd.Index:
+        if reference["file"] not in self._labels:
+            labels = pd.DataFrame(self.get(reference))["category"]
+            if len(labels) and pc.count_distinct(pa.array(labels)).as_py() < len(labels):
+                raise ValueError("a category is empty or listed twice")
+            self._labels[reference["file"]] = pd.Index(labels).rename(None)
+        return self._labels[reference["file"]]
 
 
 def _array(table: pa.Table, reference: Any) -> np.ndarray:

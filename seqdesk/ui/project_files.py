@@ -95,7 +95,9 @@ class ProjectFiles(QObject):
     def _follow(self) -> None:
         source, self._source = self._source, self._document.project.source.identity
         if not self._document.modified:
-            self._drop_copy()
+            self._due.stop()
+            slot = self._slot
+            self.copier.start(lambda _: slot.clear(), lambda _: None)  # deleting a large file takes a while
         elif source != self._source:  # the names that pseudonymising removed must not live on in the copy
             self._drop_copy()
             self._copy()

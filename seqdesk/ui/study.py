@@ -17,7 +17,7 @@ from seqdesk.ui.document import Document
 from seqdesk.ui.preferences import remember_file
 from seqdesk.ui.project_files import ProjectFiles, offer_recovery
 from seqdesk.ui.report_dialog import ExportDialog
-from seqdesk.ui.tasks import TaskRunner
+from seqdesk.ui.tasks import TaskRunner, in_turns
 from seqdesk.ui.widgets.dialogs import open_once
 from seqdesk.ui.wizard import ImportWizard
 from seqdesk.ui.workspace import Workspace
@@ -111,5 +111,9 @@ def _in_words(refusals: dict[str, str]) -> str:
 
 
 def run_wizard(wizard: ImportWizard, accepted: Callable[[Project], None]) -> None:
-    wizard.accepted.connect(lambda: accepted(wizard.project) if wizard.project else None)
+    def hand_over() -> None:
+        if (project := wizard.project) and (window := wizard.parent()):
+            in_turns(window, lambda: accepted(project))
+
+    wizard.accepted.connect(hand_over)
     open_once(wizard)

@@ -1,16 +1,22 @@
 """The one way in which the window runs work: on a QThread, with progress and Cancel."""
 
+import os
+import sys
+import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QDeadlineTimer, QObject, Qt, QThread, QTimer, Signal
+from shiboken6 import isValid
 
 from seqdesk.core.errors import Cancelled, explain
 from seqdesk.core.progress import Progress
 
 REPORT_EVERY = 0.05  # seconds
 TURN_MS = 5
+WORKER_NICENESS = 10
 
 
 class _Worker(QThread):
@@ -25,6 +31,8 @@ class _Worker(QThread):
         self._reported = 0.0
 
     def run(self) -> None:
+        if sys.platform == "linux":  # the other systems favour the window's thread by themselves
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), max(os.nice(0), WORKER_NICENESS))
         work, self._work = self._work, None
         try:
             self.outcome = work and work(self.progress)
@@ -46,7 +54,7 @@ class _Worker(QThread):
 
 
 _alive: set[_Worker] = set()  # an abandoned thread must outlive whatever started it
-_turns: set[QTimer] = set()
+_turns: deque[tuple[QObject, Callable[[], object]]] = deque()
 
 
 class TaskRunner(QObject):
@@ -103,22 +111,24 @@ class TaskRunner(QObject):
 
 def in_turns(owner: QObject, *steps: Callable[[], object]) -> None:
     """Do the GUI thread's own work a step at a time, painting and answering before each, until `owner` is gone."""
-    timer, waiting = QTimer(owner, singleShot=True, interval=TURN_MS), list(steps)
+    if not _turns:
+        _await_turn()
+    _turns.extend((owner, step) for step in steps)
 
-    def take_turn() -> None:
-        try:
-            waiting.pop(0)()
-        finally:
-            if waiting:
-                timer.start()
-            else:
-                _turns.discard(timer)
-                timer.deleteLater()
 
-    _turns.add(timer)
-    timer.timeout.connect(take_turn)
-    timer.destroyed.connect(lambda: _turns.discard(timer))
-    timer.start()
+def _await_turn() -> None:
+    QTimer.singleShot(TURN_MS, _take_turn)
+
+
+def _take_turn() -> None:
+    owner, step = _turns[0]  # it stays in line meanwhile, so that any steps that it adds start no second timer
+    try:
+        if isValid(owner):
+            step()
+    finally:
+        _turns.popleft()
+        if _turns:
+            _await_turn()
 
 
 def finish_work() -> None:

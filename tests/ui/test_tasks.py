@@ -1,6 +1,7 @@
 import threading
 
-from PySide6.QtCore import QThread
+import shiboken6
+from PySide6.QtCore import QObject, QThread
 
 from seqdesk.core.errors import UserError
 from seqdesk.ui import tasks
@@ -20,6 +21,16 @@ def test_work_runs_on_a_worker_and_ends_on_the_gui_thread(qtbot):
     )
     settle(qtbot)
     assert seen == [(0.5, "Half"), (False, True)]
+
+
+def test_turns_run_in_order_and_end_with_their_owner():
+    owner, gone, seen = QObject(), QObject(), []
+    tasks.in_turns(owner, lambda: tasks.in_turns(owner, lambda: seen.append("added")), lambda: seen.append("second"))
+    tasks.in_turns(gone, lambda: seen.append("gone"))
+    shiboken6.delete(gone)
+    assert seen == []
+    tasks.finish_work()
+    assert seen == ["second", "added"]
 
 
 def test_a_superseded_result_never_arrives_even_if_it_was_finished(qtbot):

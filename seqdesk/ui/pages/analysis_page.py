@@ -200,7 +200,7 @@ class AnalysisPage(QWidget):
             self.reading.show_result(self.results.result, project.data_methods, project.is_current(name))
             self.reading.show_command(name, project.settings_of(name), self.document.path)
         if is_new:
-            order_tab_stops(self.controls, self)
+            in_turns(self, partial(order_tab_stops, self.controls, self))
 
     def _show_state(self) -> None:
         project, name, busy = self.document.project, self.analysis.name, self.runner.busy

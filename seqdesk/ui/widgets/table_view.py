@@ -22,6 +22,7 @@ from seqdesk.ui.theme import styled
 from seqdesk.ui.widgets.basics import tooltip
 from seqdesk.ui.widgets.tables import LEFT, NO_PARENT, RIGHT, Index, PlainTable
 
+Rows = NDArray[np.int64] | range  # positions in the frame; a range costs nothing for millions
 SMALL_ROWS = 5_000  # sorted at once; longer tables go to a worker
 MEASURED_ROWS = 40
 WIDEST_COLUMN = 380
@@ -33,15 +34,15 @@ class TableModel(QAbstractTableModel):
         super().__init__()
         self.table = Table(name="", title="", frame=pd.DataFrame())
         self.columns: list[str] = []
-        self.rows: NDArray[np.int64] = np.empty(0, np.int64)  # positions in the frame, as shown
+        self.rows: Rows = range(0)  # as shown
         self._cells: dict[int, tuple[Any, Callable[[Any], str], Qt.AlignmentFlag]] = {}
 
     def show_table(self, table: Table, columns: list[str]) -> None:
         self.beginResetModel()
-        self.table, self.columns, self.rows, self._cells = table, columns, np.arange(len(table.frame)), {}
+        self.table, self.columns, self.rows, self._cells = table, columns, range(len(table.frame)), {}
         self.endResetModel()
 
-    def show_rows(self, rows: NDArray[np.int64]) -> None:
+    def show_rows(self, rows: Rows) -> None:
         self.beginResetModel()
         self.rows = rows
         self.endResetModel()
@@ -172,7 +173,7 @@ class TableView(PlainTable):
         frame = self.cells.table.frame
         self.sorter.cancel()
         if not 0 <= column < len(self.cells.columns):
-            self._arrange(np.arange(len(frame)))
+            self._arrange(range(len(frame)))
             return
         values, ascending = frame[self.cells.columns[column]], order == Qt.SortOrder.AscendingOrder
         if len(frame) <= SMALL_ROWS:
@@ -180,9 +181,11 @@ class TableView(PlainTable):
         else:
             self.sorter.start(lambda _: _sorted_rows(values, ascending), self._arrange)
 
-    def _arrange(self, order: NDArray[np.int64]) -> None:
+    def _arrange(self, order: Rows) -> None:
         self._order = order
-        self.cells.show_rows(order if self._keep is None else order[self._keep[order]])
+        if self._keep is not None:
+            order = np.flatnonzero(self._keep) if isinstance(order, range) else order[self._keep[order]]
+        self.cells.show_rows(order)
 
     def _announce(self) -> None:
         if selected := self.selectionModel().selectedIndexes():

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import QAbstractTableModel, QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView, QWidget
 
@@ -27,6 +27,7 @@ class Cells(QAbstractTableModel):
         self.uses: Mapping[str, str] = {}
         self.columns: list[str] = []
         self._values: list[Any] = []
+        self._number_size = QSize()
         self.view = PlainTable(name)
         self.view.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.view.setCornerButtonEnabled(False)
@@ -40,6 +41,7 @@ class Cells(QAbstractTableModel):
             return
         self.beginResetModel()
         self.frame, self.uses = frame, uses
+        self._number_size = QSize(self.view.fontMetrics().horizontalAdvance("00" + str(frame.index.max())) + 6, 0)
         self.columns = [name for name in uses if name in frame] + [name for name in frame if name not in uses]
         self._values = [frame[name].array for name in self.columns]
         self.endResetModel()
@@ -58,6 +60,8 @@ class Cells(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
+            if role == Role.SizeHintRole:  # or Qt would measure two hundred of them
+                return self._number_size
             return str(self.frame.index[section]) if role == Role.DisplayRole and section < len(self.frame) else None
         if section >= len(self.columns):
             return None

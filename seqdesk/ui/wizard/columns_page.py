@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QMenu, QWidget
 
 from seqdesk.importing.imported import RawTable
 from seqdesk.importing.recipe import ENCODINGS, LAYOUTS, ROLES, SEPARATORS, Recipe
+from seqdesk.ui.tasks import in_turns
 from seqdesk.ui.widgets.basics import button, column, frame, label, row, scrolling, tooltip
 from seqdesk.ui.widgets.inputs import Choice, NumberBox
 from seqdesk.ui.wizard.cells import Cells
@@ -101,7 +102,7 @@ class ColumnsPage(QWidget):
         used = (attempt.used or Recipe()).changed(**recipe.model_dump(exclude_none=True))
         self._show_roles(raw, used)
         self._show_file_options(raw, used)
-        self.cells.show(raw.cells, column_uses(used))
+        in_turns(self, partial(self.cells.show, raw.cells, column_uses(used)))
         self.guess_again.setVisible(recipe != Recipe())
 
     def assign(self, role: str, names: tuple[str, ...]) -> None:

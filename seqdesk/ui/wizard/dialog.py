@@ -50,7 +50,8 @@ class ImportWizard(QDialog):
         self.reading.runner.busy_changed.connect(self._show_buttons)
         self.finished.connect(self.reading.stop)
         # Building all pages at once would stall the window.
-        in_turns(self, *(partial(self._take_in, page) for page in (COLUMNS, QUESTIONS, CHECK)), self._begin)
+        pages = (partial(self._take_in, page) for page in (COLUMNS, QUESTIONS, CHECK))
+        in_turns(self, lambda: self.columns, *pages, self._begin)
 
     @cached_property
     def columns(self) -> ColumnsPage:
