@@ -59,6 +59,10 @@ def seed_setting() -> Any:
     return setting(1, "Random seed", text, advanced=True, ge=0, le=2**31 - 1)
 
 
+def alpha_setting(help: str = "A result is significant when its adjusted p is below this.", **options: Any) -> Any:
+    return setting(0.05, "Significance level", help, advanced=True, **{"ge": 0.0001, "le": 0.5} | options)
+
+
 def group_setting(help: str = "The attribute by which sessions are split.", **options: Any) -> Any:
     """For a field of type `str | None`, read with Sequences.grouping."""
     return setting(MAPPED_GROUP, "Groups", help, kind="group", off="No groups", **options)

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from seqdesk.core.settings import Settings, group_setting, seed_setting, setting
+from seqdesk.core.settings import Settings, alpha_setting, group_setting, seed_setting, setting
 from seqdesk.stats.chance import shuffles_setting
 from seqdesk.stats.repeats import RepeatsChoice, repeats_setting
 
@@ -21,11 +21,6 @@ def _lag(default: int = 1, label: str = "Lag") -> Any:
 def _time_limit() -> Any:
     text = "Count a pair only if the later event comes within this time of the earlier one."
     return setting(None, "Time limit", text, kind="seconds", suggested=30.0, ge=0)
-
-
-def _alpha(**options: Any) -> Any:
-    text = "A result is significant when its adjusted p is below this."
-    return setting(0.05, "Significance level", text, advanced=True, ge=0.0001, le=0.2, **options)
 
 
 def _avoided(**options: Any) -> Any:
@@ -78,7 +73,7 @@ class LagSettings(Settings):
         light=True,
         when={"criterion": ("shuffle",)},
     )
-    alpha: float = _alpha(light=True, when={"criterion": ("shuffle",)})
+    alpha: float = alpha_setting(light=True, when={"criterion": ("shuffle",)})
     repeats: RepeatsChoice = repeats_setting()
     shuffles: int = shuffles_setting(when={"criterion": ("shuffle",)})
     seed: int = seed_setting()
@@ -92,7 +87,7 @@ class GroupSettings(Settings):
     iterations: int = setting(
         1000, "Permutations", "How often the actors' group labels are dealt anew.", advanced=True, ge=100, le=100_000
     )
-    alpha: float = _alpha()
+    alpha: float = alpha_setting()
     repeats: RepeatsChoice = repeats_setting()
     shuffles: int = shuffles_setting()
     seed: int = seed_setting()
@@ -121,7 +116,7 @@ class OrderSettings(Settings):
         "the smallest p that all of them can give.",
         advanced=True,
     )
-    alpha: float = _alpha()
+    alpha: float = alpha_setting()
     repeats: RepeatsChoice = repeats_setting()
     seed: int = seed_setting()
 
@@ -132,7 +127,7 @@ class StepSettings(Settings):
         1, "Longest lag", "Each step is tested at every lag up to this: the pattern's gap.", ge=1, le=LONGEST_LAG
     )
     max_time_gap: float | None = _time_limit()
-    alpha: float = _alpha()
+    alpha: float = alpha_setting()
     repeats: RepeatsChoice = repeats_setting()
     shuffles: int = shuffles_setting()
     seed: int = seed_setting()

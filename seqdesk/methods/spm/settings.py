@@ -6,7 +6,7 @@ from pydantic import model_validator
 
 from seqdesk.core.errors import UserError
 from seqdesk.core.query import Query
-from seqdesk.core.settings import Settings, group_setting, seed_setting, setting
+from seqdesk.core.settings import Settings, alpha_setting, group_setting, seed_setting, setting
 from seqdesk.stats.repeats import RepeatsChoice, repeats_setting
 
 DEFAULT_SUPPORT = 0.05
@@ -72,11 +72,6 @@ def _permutations(**options: Any) -> Any:
     return setting(None, "Shuffles", text, off="Automatic", suggested=999, advanced=True, ge=19, le=100_000, **options)
 
 
-def _alpha(**options: Any) -> Any:
-    text = "A result is significant where its adjusted p is below this."
-    return setting(0.05, "Significance level", text, advanced=True, ge=0.0001, le=0.5, **options)
-
-
 def _actor_permutations() -> Any:
     return setting(1000, "Permutations", "How often the actors are permuted.", advanced=True, ge=99, le=100_000)
 
@@ -116,7 +111,7 @@ class PatternSettings(MiningSettings):
         when=TESTING,
     )
     repeats: RepeatsChoice = repeats_setting()
-    alpha: float = _alpha(when=TESTING)
+    alpha: float = alpha_setting(when=TESTING)
     permutations: int | None = _permutations(when=TESTING)
     seed: int = seed_setting()
 
@@ -136,7 +131,7 @@ class TypedSettings(Settings):
         "auto", "Chance", _NULL_HELP, choices=NULL_NAMES
     )
     repeats: RepeatsChoice = repeats_setting()
-    alpha: float = _alpha()
+    alpha: float = alpha_setting()
     permutations: int | None = _permutations()
     seed: int = seed_setting()
 
@@ -163,7 +158,7 @@ class ActorTableSettings(_RateSettings):
 
 
 class _PermutedSettings(_RateSettings):
-    alpha: float = _alpha()
+    alpha: float = alpha_setting()
     iterations: int = _actor_permutations()
     seed: int = seed_setting()
 

@@ -11,7 +11,7 @@ from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Notice, Result, Table
 from seqdesk.core.sequences import Grouping, Sequences
-from seqdesk.core.settings import Settings, group_setting, seed_setting, setting
+from seqdesk.core.settings import Settings, alpha_setting, group_setting, seed_setting, setting
 from seqdesk.core.words import counted, listed
 from seqdesk.methods.tna import references
 from seqdesk.methods.tna.model import Model
@@ -31,7 +31,7 @@ from seqdesk.methods.tna.presenting import (
     too_few_actors,
 )
 from seqdesk.methods.tna.resampling import Sample, require_room, summing_seconds
-from seqdesk.methods.tna.settings import alpha_setting, iterations_setting
+from seqdesk.methods.tna.settings import iterations_setting
 from seqdesk.methods.tna.stacks import CACHED
 from seqdesk.stats.actors import TIE, Floats, bootstrap_weights, require_enough
 
@@ -54,7 +54,9 @@ class BootstrapSettings(Settings):
     )
     threshold: float = setting(0.1, "Threshold", "The weight to stay at or above.", when={"rule": ("threshold",)}, gt=0)
     group: str | None = group_setting("Also resample each group's network.")
-    alpha: float = alpha_setting("0.05 gives 95% intervals, and lets a stable edge fail in under 5% of resamples.")
+    alpha: float = alpha_setting(
+        "0.05 gives 95% intervals, and lets a stable edge fail in under 5% of resamples.", ge=None, gt=0
+    )
     seed: int = seed_setting()
 
 

@@ -10,7 +10,7 @@ from seqdesk.core.figures import Flags
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Notice, Result
 from seqdesk.core.sequences import Sequences
-from seqdesk.core.settings import Settings, group_setting, seed_setting, setting
+from seqdesk.core.settings import Settings, alpha_setting, group_setting, seed_setting, setting
 from seqdesk.core.words import counted, listed, p_clause
 from seqdesk.methods.tna import compare_views, references
 from seqdesk.methods.tna.centrality import CHOSEN, IN_WORDS
@@ -26,7 +26,7 @@ from seqdesk.methods.tna.presenting import (
     strongest,
 )
 from seqdesk.methods.tna.resampling import centrality_seconds, summing_seconds
-from seqdesk.methods.tna.settings import alpha_setting, iterations_setting, measures_setting
+from seqdesk.methods.tna.settings import iterations_setting, measures_setting
 from seqdesk.stats.actor_tests import WESTFALL_YOUNG
 from seqdesk.stats.actors import TOO_LITTLE, Floats, Units
 
@@ -42,7 +42,7 @@ class CompareSettings(Settings):
         choices={"max-t": "Over all comparisons (max-T)", "none": "None, as R's tna by default"},
         advanced=True,
     )
-    alpha: float = alpha_setting("A difference is significant if its p-value is below this.")
+    alpha: float = alpha_setting("A difference is significant if its p-value is below this.", ge=None, gt=0)
     seed: int = seed_setting()
 
 

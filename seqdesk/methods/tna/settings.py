@@ -75,10 +75,6 @@ def iterations_setting(label: str, help: str, **options: Any) -> Any:
     return setting(1000, label, help, ge=20, le=100_000, **options)
 
 
-def alpha_setting(help: str) -> Any:
-    return setting(0.05, "Significance level", help, advanced=True, gt=0, le=0.5)
-
-
 def measures_setting(*extra: tuple[str, str]) -> Any:
     choices = {"main": "Strengths and betweenness", "all": "All nine", **dict(extra)}
     return setting("main", "Centralities", "Which centralities to examine.", choices=choices)
