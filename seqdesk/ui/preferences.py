@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QStandardPaths
 
 from seqdesk.core.files import user_folder
+from seqdesk.ui.tasks import in_background
 
 MOST_RECENT = 6
 
@@ -19,10 +20,13 @@ def recent_files() -> list[Path]:
 
 
 def remember_file(path: Path) -> None:
-    path = path.resolve()
-    paths = [path, *(other for other in recent_files() if other != path)]
-    preferences().setValue("recent", [str(other) for other in paths[:MOST_RECENT]])
-    remember_folder(path.parent)
+    def write() -> None:
+        whole = path.resolve()
+        paths = [whole, *(other for other in recent_files() if other != whole)]
+        preferences().setValue("recent", [str(other) for other in paths[:MOST_RECENT]])
+        remember_folder(whole.parent)
+
+    in_background(write)
 
 
 def forget_files() -> None:

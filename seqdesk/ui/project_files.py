@@ -12,7 +12,7 @@ from seqdesk.project.recovery import RecoverySlot, Remains, abandoned_work
 from seqdesk.project.storage import SUFFIX, load_project, save_project
 from seqdesk.ui.document import Document
 from seqdesk.ui.preferences import remember_file
-from seqdesk.ui.tasks import TaskRunner
+from seqdesk.ui.tasks import TaskRunner, in_background
 from seqdesk.ui.widgets.dialogs import Role, ask, ask_save_path
 
 COPY_AFTER_MS = 10_000
@@ -96,8 +96,8 @@ class ProjectFiles(QObject):
         source, self._source = self._source, self._document.project.source.identity
         if not self._document.modified:
             self._due.stop()
-            slot = self._slot
-            self.copier.start(lambda _: slot.clear(), lambda _: None)  # deleting a large file takes a while
+            self.copier.cancel()
+            in_background(self._slot.clear)
         elif source != self._source:  # the names that pseudonymising removed must not live on in the copy
             self._drop_copy()
             self._copy()

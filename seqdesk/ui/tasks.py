@@ -30,6 +30,11 @@ class _Worker(QThread):
         self._work: Callable[[Progress], Any] | None = work
         self._reported = 0.0
 
+    def launch(self) -> None:
+        self.finished.connect(self.retire, Qt.ConnectionType.QueuedConnection)
+        _alive.add(self)
+        self.start()
+
     def run(self) -> None:
         if sys.platform == "linux":  # the other systems favour the window's thread by themselves
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), max(os.nice(0), WORKER_NICENESS))
@@ -82,9 +87,7 @@ class TaskRunner(QObject):
         self._done, self._stops[0] = done, worker.progress
         worker.progressed.connect(self._relay, Qt.ConnectionType.QueuedConnection)
         worker.finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
-        worker.finished.connect(worker.retire, Qt.ConnectionType.QueuedConnection)
-        _alive.add(worker)
-        worker.start()
+        worker.launch()
         self.busy_changed.emit(True)
 
     def cancel(self) -> None:
@@ -107,6 +110,11 @@ class TaskRunner(QObject):
             self.failed.emit(worker.failure)
         elif not worker.progress.stop[0]:
             done(worker.outcome)
+
+
+def in_background(chore: Callable[[], object]) -> None:
+    """For what may have to wait for a busy disk, and whose outcome nobody needs."""
+    _Worker(lambda _: chore()).launch()
 
 
 def in_turns(owner: QObject, *steps: Callable[[], object]) -> None:

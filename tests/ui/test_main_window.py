@@ -90,8 +90,9 @@ def test_a_dropped_file_goes_through_the_wizard(window, qtbot):
     for _ in range(3):
         qtbot.waitUntil(lambda: wizard.forward.isEnabled(), timeout=60_000)
         wizard.forward.click()
-        if window.study:
+        if wizard.project:
             break
+    tasks.finish_work()
     assert window.study.document.project.sequences.session_count == 80
 
 
