@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainterPath
 
 from seqdesk.core.figures import Distribution, DistributionPanel, Flags, Floats, IndexPanel, IndexPlot, Palette
 from seqdesk.core.style import Style
@@ -21,6 +20,7 @@ from seqdesk.plots.reduction import remembered, strongest
 Names = tuple[tuple[str, ...], Palette]
 MOST_KEYS = 30
 _POSITION = "Position in session"
+_MOST_CLIMB, _PIECE_COLUMNS = 4, 40  # an outline that rises and falls by more plot heights goes in pieces
 _STRIP = 3.2  # the height of the count of sessions above a distribution, in font sizes
 
 
@@ -141,7 +141,7 @@ def _draw_distribution(
     shares = np.column_stack([panel.shares[:, order], panel.shares @ ~kept])
     tops = plot.bottom() - shares.cumsum(axis=1) * plot.height()
     for layer in reversed(np.flatnonzero(shares.any(axis=0))):  # each covers the foot of the one before: no seams
-        canvas.shape(_steps(plot, tops[:, layer]), fills[layer], smooth=False)
+        _fill_steps(canvas, plot, tops[:, layer], fills[layer])
     axes.draw_beside(canvas, axes.linear_axis((0, 1), plot.bottom(), plot.top(), face, upright=True), plot)
     _draw_positions(canvas, panel.positions, plot, area, areas)
     _draw_running(canvas, panel, strip)
@@ -155,19 +155,27 @@ def _draw_distribution(
 def _draw_running(canvas: Canvas, panel: DistributionPanel, strip: QRectF) -> None:
     most = panel.running.max(initial=0)
     if most:
-        canvas.shape(_steps(strip, strip.bottom() - panel.running / most * strip.height()), NEUTRAL, smooth=False)
+        _fill_steps(canvas, strip, strip.bottom() - panel.running / most * strip.height(), Fill(NEUTRAL))
         canvas.text(strip.left() - 4.5, strip.top(), f"{most:,.0f}", canvas.face.small, RIGHT)
     canvas.text(strip.left() - 4.5, strip.bottom() - 1, "0", canvas.face.small, RIGHT)
     x, y = [strip.left() - 2.5, strip.left(), strip.left(), strip.right()], [strip.top()] * 2 + [strip.bottom()] * 2
     canvas.shape(polyline(x, y), None, Stroke(MUTED))
 
 
-def _steps(area: QRectF, tops: Floats) -> QPainterPath:
-    """Touching columns that rise from the bottom of `area`."""
-    x = area.left() + np.arange(2 * len(tops) + 2) // 2 * (area.width() / len(tops))
-    path = polyline(x, np.concatenate([[area.bottom()], np.repeat(tops, 2), [area.bottom()]]), "all")
-    path.closeSubpath()
-    return path
+def _fill_steps(canvas: Canvas, area: QRectF, tops: Floats, fill: Fill) -> None:
+    """Touching columns that rise from the bottom of `area`.
+
+    Qt is very slow to fill long, jagged outlines, so those go in pieces, which overlap to leave no seam.
+    """
+    edges = np.linspace(area.left(), area.right(), len(tops) + 1)
+    jagged = abs(np.diff(tops)).sum() > _MOST_CLIMB * area.height()
+    piece = _PIECE_COLUMNS if jagged else len(tops)
+    for first in range(0, len(tops), piece):
+        heights = tops[first : first + piece + 1]
+        x = np.repeat(edges[first : first + len(heights) + 1], 2)
+        path = polyline(x, np.concatenate([[area.bottom()], np.repeat(heights, 2), [area.bottom()]]), "all")
+        path.closeSubpath()
+        canvas.shape(path, fill, smooth=False)
 
 
 def _probe_distribution(
