@@ -60,7 +60,8 @@ def seed_setting() -> Any:
 
 
 def alpha_setting(help: str = "A result is significant when its adjusted p is below this.", **options: Any) -> Any:
-    return setting(0.05, "Significance level", help, advanced=True, **{"ge": 0.0001, "le": 0.5} | options)
+    options = {"ge": 0.0001, "le": 0.5} | options
+    return setting(0.05, "Significance level", help, advanced=True, **options)
 
 
 def group_setting(help: str = "The attribute by which sessions are split.", **options: Any) -> Any:

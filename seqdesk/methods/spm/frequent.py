@@ -1,6 +1,7 @@
 """From the user's settings to the frequent patterns, or to a refusal that names a threshold that fits."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -20,12 +21,13 @@ from seqdesk.methods.spm.time_limits import clock_notices
 from seqdesk.methods.spm.tree import Indices, PatternTree
 from seqdesk.methods.spm.wording import limits_in_words, percent
 
-Threshold = TypeVar("Threshold")
+Threshold = TypeVar("Threshold", int, float)
 
 SUPPORTS = (0.0001, 0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, *np.arange(2, 10) / 10, 0.95, 1.0)
 OCCURRENCES = tuple(step * 10**power for power in range(8) for step in (2, 3, 5, 10))
 COMFORTABLE_PATTERNS = 20_000  # the most that advice leads to
 NARROWED_PATTERNS = 5_000  # the most that an automatic count leaves
+TRIAL_EVENTS = 1_000_000
 STEPS, STEPS_PER_EVENT = 1.2e9, 400  # a search's budget; a step takes a few nanoseconds
 SAMPLE_EVENTS, SAMPLE_SUPPORT = 100_000, 20  # the least that a sample must have, in events and in sessions per pattern
 
@@ -133,8 +135,20 @@ def _narrowed(
         return None
     small = replace(search, most_patterns=min(search.most_patterns, NARROWED_PATTERNS))
     options = {n: replace(small, fewest_instances=n) for n in OCCURRENCES if n <= sequences.event_count}
-    fitting = _first_that_fits(sequences, options, progress)
+    fitting = _first_that_fits(sequences, options, progress, _likely_count(sequences, options, progress))
     return (options[fitting[0]], fitting[1]) if fitting else None
+
+
+def _likely_count(sequences: Sequences, options: Mapping[int, Search], progress: Progress) -> int | None:
+    """From the start of a large log, in which each trial is far quicker."""
+    share = TRIAL_EVENTS / sequences.event_count
+    if share > 0.25:
+        return None
+    lengths = np.diff(np.unique(np.minimum(sequences.offsets, TRIAL_EVENTS)))
+    start = sequences.taken(np.arange(len(lengths)), lengths, np.arange(TRIAL_EVENTS))
+    scaled = {n: replace(it, fewest_sessions=1, fewest_instances=math.ceil(n * share)) for n, it in options.items()}
+    fitting = _first_that_fits(start, scaled, progress)
+    return fitting[0] if fitting else None
 
 
 def _advice(sequences: Sequences, search: Search, settings: MiningSettings, progress: Progress, exact: bool) -> str:
@@ -160,12 +174,15 @@ def _advice(sequences: Sequences, search: Search, settings: MiningSettings, prog
 
 
 def _first_that_fits(
-    sequences: Sequences, options: Mapping[Threshold, Search], progress: Progress
+    sequences: Sequences, options: Mapping[Threshold, Search], progress: Progress, likely: Threshold | None = None
 ) -> tuple[Threshold, PatternTree] | None:
-    """Bisects over rising thresholds for the lowest that stays within its budget, unless it finds nothing."""
+    """Bisects over rising thresholds for the lowest that stays within its budget, unless it finds nothing.
+
+    Given a `likely` one, it walks from there instead, which changes only the time that it takes.
+    """
     thresholds, fitting = list(options), None
     while thresholds:
-        middle = len(thresholds) // 2
+        middle = len(thresholds) // 2 if likely is None else min(bisect_left(thresholds, likely), len(thresholds) - 1)
         try:
             tree = mine(sequences, options[thresholds[middle]], progress.part(1, 1, "Looking for settings that fit"))
         except TooMany:

@@ -1,7 +1,7 @@
 """Finds every frequent pattern, by growing patterns a code at a time with all limits applied on the way."""
 
 import math
-import threading
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -112,11 +112,11 @@ class _Grower:
         self._times = search.limits.times(sequences)
         room = code_totals(sequences)[0] + 1
         self._begins = np.cumsum(room) - room
-        self._own = threading.local()
+        self._spare: list[tuple[NDArray[np.int32], ...]] = []  # buffers; fresh memory is slow at its first use
 
     def grow(self, batch: _Batch) -> _Grown:
         search, length = self._search, batch.rows.shape[1] + 1
-        buckets, sorted_entries, children, entries = self._buffers()
+        buckets, sorted_entries, children, entries = buffers = self._buffers()
         done, found, written, steps = grow(
             self._sequences.codes,
             self._times,
@@ -137,6 +137,7 @@ class _Grower:
         self._progress.check()
         rows = np.column_stack([batch.rows[children[:found, PARENT]], children[:found, CODE].astype(np.int16)])
         grown = _Grown(done, children[:found].copy(), rows, entries[:written].copy(), steps)
+        self._spare.append(buffers)
         return self._recounted(grown) if search.recounts else grown
 
     def _recounted(self, grown: _Grown) -> _Grown:
@@ -149,13 +150,13 @@ class _Grower:
         return replace(grown, children=grown.children[keep], rows=grown.rows[keep], entries=entries, steps=steps)
 
     def _buffers(self) -> tuple[NDArray[np.int32], ...]:
-        if not hasattr(self._own, "buffers"):
-            events, codes = self._sequences.event_count, self._sequences.code_count
-            buckets = np.zeros((codes, 4), np.int32)
-            buckets[:, BEGIN] = self._begins
-            shapes = (events + codes, 3), (32 * MAX_CODES, 4), (events + max(ROOM, events * self._search.recounts), 3)
-            self._own.buffers = (buckets, *(np.empty(shape, np.int32) for shape in shapes))
-        return self._own.buffers
+        with suppress(IndexError):
+            return self._spare.pop()
+        events, codes = self._sequences.event_count, self._sequences.code_count
+        buckets = np.zeros((codes, 4), np.int32)
+        buckets[:, BEGIN] = self._begins
+        shapes = (events + codes, 3), (32 * MAX_CODES, 4), (events + max(ROOM, events * self._search.recounts), 3)
+        return (buckets, *(np.empty(shape, np.int32) for shape in shapes))
 
 
 def _tree(levels: list[Indices]) -> PatternTree:

@@ -60,7 +60,9 @@ def test_one_session_is_mined_by_occurrences_and_tested_in_blocks():
     assert result.has_notice("cut-into-blocks")
 
 
-def test_long_sessions_get_a_count_beside_the_default_support(monkeypatch):
+@pytest.mark.parametrize("trial", [300, 8000, 10**6])
+def test_long_sessions_get_a_count_beside_the_default_support(monkeypatch, trial):
+    monkeypatch.setattr("seqdesk.methods.spm.frequent.TRIAL_EVENTS", trial)
     monkeypatch.setattr(analysis, "MOST_TESTED", 2000)
     log = logs.planted(logs.markov_log(1, 12, 3000, 20), (0, 1, 2, 3), 12)
     result = run(log)
