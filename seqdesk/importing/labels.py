@@ -138,7 +138,7 @@ def joined(parts: Sequence[Labels]) -> Labels:
         names = pc.binary_join_element_wise(whole.names.take(left), part.names.take(right), pa.scalar(" / ", TEXT))
         distinct = Column.of(names)
         whole = Labels(pairs.indices.fill_null(-1).to_numpy(), names).renumbered(distinct.index, distinct.values)
-    return Labels(whole.index.repeat(np.diff(starts, append=len(changes) + 1)), whole.names)
+    return whole.take(np.cumsum(np.append(False, changes), dtype=np.int32))  # np.repeat would hold the GIL
 
 
 def filled_down(index: NDArray[np.int32], gaps: NDArray[np.bool_], parts: NDArray[np.int32]) -> NDArray[np.int32]:

@@ -101,6 +101,8 @@ class AnalysisPage(QWidget):
         for text, name in NEXT_STEPS.get(self.analysis.name, {}).items():
             self.reading.add_step(text, partial(self.document.page_requested.emit, name, {}))
         self._words = scrolling(self.reading, "What the result says")
+        # A bar that comes and goes would have the long texts set twice.
+        self._words.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self._splitter.addWidget(self._words)
         self._share_room()
         self.add_interaction()
