@@ -2,8 +2,10 @@
 import os
 import re
 import sys
+from importlib import import_module
 from pathlib import Path
 
+from numba.core.dispatcher import Dispatcher
 from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
 import seqdesk
@@ -22,7 +24,13 @@ sources = {
     if "example_data" not in path.parts
 }
 # numba keeps compiled code between starts only for functions whose source is on disk.
-kernels = [name for name, path in sources.items() if "@kernel" in path.read_text(encoding="utf-8")]
+kernels = {
+    value.py_func.__module__
+    for name in sources
+    if name.startswith(("seqdesk.core", "seqdesk.importing", "seqdesk.stats", "seqdesk.methods"))
+    for value in vars(import_module(name)).values()
+    if isinstance(value, Dispatcher)
+}
 
 UNUSED_MODULES = [
     *(f"PySide6.Qt{name}" for name in ("Network", "DBus", "Qml", "Quick", "Sql", "Xml", "PrintSupport", "UiTools")),
