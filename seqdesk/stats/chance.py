@@ -125,7 +125,7 @@ def exact_test(
 
     observed, departures = np.zeros(statistics, np.int64), np.zeros(statistics)
     running = RunningSum(negligible, progress)
-    blocks = session_blocks(offsets, min(max(statistics // 8, 2048), 16_384))
+    blocks = session_blocks(offsets, min(max(statistics // 8, sequences.event_count // 64, 2048), 16_384))
     for seen, departed, part in map_blocks(convolved, blocks, progress.part(0, 0.97)):
         observed += seen
         departures += departed
