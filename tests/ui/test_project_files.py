@@ -11,7 +11,7 @@ from seqdesk.core.style import Style
 from seqdesk.project.pseudonyms import pseudonymised
 from seqdesk.project.recovery import RecoverySlot
 from seqdesk.project.storage import load_project
-from seqdesk.ui import project_files
+from seqdesk.ui import project_files, tasks
 from seqdesk.ui.document import Document
 from seqdesk.ui.project_files import ProjectFiles, offer_recovery
 from seqdesk.ui.tasks import TaskRunner
@@ -63,6 +63,7 @@ def test_saving_stores_the_layout_and_drops_the_recovery_copy(qtbot, files, docu
         files.save_to(tmp_path / "p.seqdesk")
     assert load_project(document.path).window_state == "docks"
     assert not document.modified
+    tasks.finish_work()
     assert copies() == []
 
 

@@ -1,5 +1,7 @@
 """Shows where a selected edge, cell or pattern occurs, amid the events around it."""
 
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
@@ -33,11 +35,15 @@ class OccurrenceList(QAbstractScrollArea):
         self.setAccessibleName("Occurrences")
         self.found: tuple[Sequences, Occurrences] | None = None
         self.look = Style()
+        self._labels: list[Any] = []
         self.label_width, self.widest_chip, self.events_before = WIDEST_LABEL, WIDEST_CHIP, EVENTS_BEFORE
         self._line_height = self.fontMetrics().height() + 10
 
     def show_found(self, found: tuple[Sequences, Occurrences] | None) -> None:
         self.found = found
+        if found:  # looked up once: pandas is slow at it beside a busy worker
+            one_each = found[0].actor_count == found[0].session_count
+            self._labels = [found[0].sessions[key].array for key in (["actor"] if one_each else ["actor", "session"])]
         self.verticalScrollBar().setValue(0)
         self._fit_scroll_bar()
         self._share_width()
@@ -65,7 +71,9 @@ class OccurrenceList(QAbstractScrollArea):
             return
         sequences, occurrences = self.found
         measure, matched = self.fontMetrics().horizontalAdvance, occurrences.events[0]
-        ends = (_where(sequences, int(occurrences.sessions[at]), int(occurrences.events[at].min())) for at in (0, -1))
+        ends = (
+            self._where(sequences, int(occurrences.sessions[at]), int(occurrences.events[at].min())) for at in (0, -1)
+        )
         self.label_width = min(max(map(measure, ends)) + 34, WIDEST_LABEL)
         room = self.viewport().width() - self.label_width
         names = [sequences.names[code] for code in sequences.codes[matched]]
@@ -74,6 +82,10 @@ class OccurrenceList(QAbstractScrollArea):
             self.widest_chip = max(room // len(names), NARROWEST_CHIP)
         room -= sum(map(self._chip_width, names))
         self.events_before = min(max(room // BEFORE_WIDTH - 1, 0), EVENTS_BEFORE)
+
+    def _where(self, sequences: Sequences, session: int, event: int) -> str:
+        owner = " / ".join(str(labels[session]) for labels in self._labels)
+        return f"{owner}, at {event - sequences.offsets[session] + 1:,}"
 
     def _chip_width(self, code: str) -> int:
         return min(self.fontMetrics().horizontalAdvance(self.look.shown(code)) + 18, self.widest_chip)
@@ -90,7 +102,7 @@ class OccurrenceList(QAbstractScrollArea):
         event = min(matched)
         painter.setPen(QColor(theme.colour("muted")))
         self._write(
-            painter, QRectF(0, 0, self.label_width, self._line_height), _where(sequences, session, event), False
+            painter, QRectF(0, 0, self.label_width, self._line_height), self._where(sequences, session, event), False
         )
         for step in range(1, min(self.events_before, event - start) + 1):
             x = self.label_width + (self.events_before - step) * BEFORE_WIDTH
@@ -119,12 +131,6 @@ class OccurrenceList(QAbstractScrollArea):
         cut = Qt.TextElideMode.ElideRight if centred else Qt.TextElideMode.ElideMiddle
         alignment = Qt.AlignmentFlag.AlignCenter if centred else Qt.AlignmentFlag.AlignVCenter
         painter.drawText(box, alignment, self.fontMetrics().elidedText(text, cut, int(box.width()) - 6))
-
-
-def _where(sequences: Sequences, session: int, event: int) -> str:
-    actor, name = sequences.sessions["actor"].array[session], sequences.sessions["session"].array[session]
-    owner = actor if sequences.actor_count == sequences.session_count else f"{actor} / {name}"
-    return f"{owner}, at {event - sequences.offsets[session] + 1:,}"
 
 
 class OccurrencePane(QWidget):
