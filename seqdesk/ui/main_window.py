@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from seqdesk.ui.study import Opener, Study
 
 USUAL_SIZE, FRAME = QSize(1400, 860), QSize(20, 60)
-STRIP_WIDTH = 460
+STRIP_WIDTH = 280  # no wider than a page's reading, so that it covers no button
 # Loaded on a worker while the start page shows; importing them makes no Qt object.
 LIBRARIES = ("pyarrow", "pandas", "numba", "pyqtgraph", "qtawesome", "seqdesk.ui.study")
 
@@ -47,9 +47,9 @@ class MainWindow(QMainWindow):
         self._screens = QStackedWidget()
         self._screens.addWidget(self.start_page)
         # Progress floats above the panels, which would otherwise jump and be drawn again as it comes and goes.
-        self._strips, layers = column(margin=14), QGridLayout()
+        self._strips, layers = column(margin=8), QGridLayout()
         layers.addWidget(self._screens, 0, 0)
-        layers.addLayout(self._strips, 0, 0, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter)
+        layers.addLayout(self._strips, 0, 0, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight)
         self.setCentralWidget(frame(column(self.messages, layers, spacing=0, grow=layers)))
         self._add_strip(self.runner, "Working")
         self.menus = Menus(self)
