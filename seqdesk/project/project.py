@@ -152,7 +152,8 @@ class Project:
         waiting = [needed for needed in self.needs(name) if not self.is_current(needed)]
         # Progress is shared out by the estimates, or the time left would be far off.
         spent = list(accumulate((self.estimate(needed) + 1 for needed in waiting), initial=0.0))
-        edges = [seconds / (self.estimate(name) + len(spent)) for seconds in spent] if waiting else spent
+        whole = self.estimate(name) + len(spent) if waiting else 1.0
+        edges = [seconds / whole for seconds in spent]
         for needed, (start, end) in zip(waiting, pairwise(edges), strict=True):
             if not project.is_current(needed):  # an earlier one may have needed it too
                 project = project.computed(needed, progress.part(start, end))

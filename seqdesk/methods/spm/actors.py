@@ -113,7 +113,7 @@ def _options(rates: PatternRates, settings: GroupSettings | OutcomeSettings) -> 
 
 
 def _only_outcome(sequences: Sequences) -> str:
-    numeric = [name for name, column in sequences.attributes.items() if column.dtype.kind == "f"]
+    numeric = sequences.numeric_attributes
     if len(numeric) != 1:
         where = "Choose one under “Outcome”." if numeric else "Attach a table of them in the Data panel."
         raise UserError(f"This analysis needs a numeric attribute, such as a grade. {where}")
