@@ -1,5 +1,7 @@
 """The arrays and tables of a project file, each a Parquet member of its zip."""
 
+from dataclasses import dataclass
+from itertools import count
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
@@ -20,20 +22,32 @@ _CLOCKS = tuple(f"{kind}64[{unit}]" for kind in ("datetime", "timedelta") for un
 _COLUMN_TYPES = (*_NUMBERS, *_NULLABLE, *_CLOCKS, "str", "string", "object")
 
 
+@dataclass
+class _Member:
+    source: object  # holding it keeps its id from being reused
+    reference: dict[str, Any]
+    content: pa.Table | pa.Buffer  # a buffer once it is packed
+    unpacked_size: int
+    categories: list["_Member"]
+
+
 class Packer:
     """Collects what the codec meets. What several parts of the project share is kept once."""
 
     def __init__(self) -> None:
-        self._members: dict[str, pa.Table] = {}
-        self._references: dict[int, tuple[object, Any]] = {}  # holding the object keeps its id from being reused
+        self._members: dict[int, _Member] = {}  # by the id of their source
+        self._earlier: dict[int, _Member] = {}
         self._originals: dict[str, Bulk] = {}
+        self._numbers = count(1)
+
+    def start_again(self) -> None:
+        """For another state of the project. The arrays and tables that it still has are not packed again."""
+        self._earlier, self._members, self._originals = self._members, {}, {}
 
     def put(self, bulk: Bulk) -> dict[str, Any]:
-        if id(bulk) not in self._references:
-            reference = self._frame(bulk) if isinstance(bulk, pd.DataFrame) else self._array(bulk)
-            self._references[id(bulk)] = bulk, reference
-            self._originals[reference["file"]] = bulk
-        return self._references[id(bulk)][1]
+        reference = self._member(bulk).reference
+        self._originals[reference["file"]] = bulk
+        return reference
 
     def get(self, reference: Any) -> Bulk:
         return self._originals[reference["file"]]
@@ -41,47 +55,47 @@ class Packer:
     @property
     def unpacked_size(self) -> int:
         """At least what Unpacker will reckon."""
-        return sum(table.nbytes + 8 * _cells(table) for table in self._members.values())
+        return sum(member.unpacked_size for member in self._members.values())
 
     def write(self, archive: ZipFile, progress: Progress) -> None:
-        done, total = 0, sum(map(_cells, self._members.values())) + 1
-        for name, table in self._members.items():
-            packed = pa.BufferOutputStream()
-            with pq.ParquetWriter(packed, table.schema, **_packing(table)) as writer:
-                rows = max(_CELLS_PER_GROUP // max(table.num_columns, 1), 1000)
-                for start in range(0, table.num_rows, rows):
-                    writer.write_table(group := table.slice(start, rows))
-                    progress((done := done + _cells(group)) / total)
-            archive.writestr(ZipInfo(name), memoryview(packed.getvalue()))
+        self._earlier = {}
+        done, total = 0.0, self.unpacked_size + 1
+        for member in self._members.values():
+            stage = progress.part(done / total, (done := done + member.unpacked_size) / total)
+            if isinstance(member.content, pa.Table):
+                member.content = _packed(member.content, stage)
+            archive.writestr(ZipInfo(member.reference["file"]), memoryview(member.content))
 
-    def _add(self, columns: list[Any], names: list[str]) -> str:
-        name = f"data/{len(self._members) + 1}.parquet"
-        self._members[name] = pa.table(columns, names)
-        return name
+    def _member(self, source: Bulk | pd.Index) -> _Member:
+        if id(source) not in self._members:
+            if member := self._earlier.get(id(source)):
+                self._members |= {id(labels.source): labels for labels in member.categories}
+            else:
+                member = self._array(source) if isinstance(source, np.ndarray) else self._frame(source)
+            self._members[id(source)] = member
+        return self._members[id(source)]
 
-    def _array(self, array: np.ndarray) -> dict[str, Any]:
-        return {
-            "file": self._add([pa.array(array.ravel())], ["values"]),
-            "shape": list(array.shape),
-            "type": _allowed(array.dtype.name, _NUMBERS),
-        }
+    def _new(self, source: object, table: pa.Table, about: dict[str, Any], categories: list[_Member]) -> _Member:
+        reference = {"file": f"data/{next(self._numbers)}.parquet", **about}
+        return _Member(source, reference, table, table.nbytes + 8 * _cells(table), categories)
 
-    def _frame(self, frame: pd.DataFrame) -> dict[str, Any]:
-        columns, cells = [], []
+    def _array(self, array: np.ndarray) -> _Member:
+        about = {"shape": list(array.shape), "type": _allowed(array.dtype.name, _NUMBERS)}
+        return self._new(array, pa.table([pa.array(array.ravel())], ["values"]), about, [])
+
+    def _frame(self, source: pd.DataFrame | pd.Index) -> _Member:
+        frame = pd.DataFrame({"category": source}) if isinstance(source, pd.Index) else source
+        columns, cells, categories = [], [], []
         for name, values in frame.items():
             if isinstance(values.dtype, pd.CategoricalDtype):
-                categories = self._categories(values.dtype.categories)
-                columns.append({"name": name, "categories": categories, "ordered": bool(values.dtype.ordered)})
+                categories.append(labels := self._member(values.dtype.categories))
+                columns.append({"name": name, "categories": labels.reference, "ordered": bool(values.dtype.ordered)})
                 cells.append(pa.array(values.array.codes))
             else:
                 columns.append({"name": name, "type": (kind := _allowed(str(values.dtype), _COLUMN_TYPES))})
                 cells.append(pa.array(values.to_numpy() if kind in _NUMBERS else values))
-        return {"file": self._add(cells, list(map(str, frame.columns))), "rows": len(frame), "columns": columns}
-
-    def _categories(self, categories: pd.Index) -> dict[str, Any]:
-        if id(categories) not in self._references:
-            self._references[id(categories)] = categories, self._frame(pd.DataFrame({"category": categories}))
-        return self._references[id(categories)][1]
+        table = pa.table(cells, list(map(str, frame.columns)))
+        return self._new(source, table, {"rows": len(frame), "columns": columns}, categories)
 
 
 class Unpacker:
@@ -162,6 +176,16 @@ def _allowed(name: str, names: tuple[str, ...]) -> str:
     if name not in names:
         raise TypeError(f"values of type {name} cannot be stored")
     return name
+
+
+def _packed(table: pa.Table, progress: Progress) -> pa.Buffer:
+    packed = pa.BufferOutputStream()
+    with pq.ParquetWriter(packed, table.schema, **_packing(table)) as writer:
+        rows = max(_CELLS_PER_GROUP // max(table.num_columns, 1), 1000)
+        for start in range(0, table.num_rows, rows):
+            progress(start / table.num_rows)
+            writer.write_table(table.slice(start, rows))
+    return packed.getvalue()
 
 
 def _packing(table: pa.Table) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from seqdesk.core.files import replacing, user_folder
 from seqdesk.core.progress import Progress
+from seqdesk.project.parquet_store import Packer
 from seqdesk.project.project import Project
 from seqdesk.project.storage import SUFFIX, save_project
 
@@ -38,7 +39,7 @@ class RecoverySlot:
     def __init__(self, key: str | None = None) -> None:
         """A new slot, or with `key` an existing one. Raises OSError where a running window holds that."""
         self._folder = _root() / (key or secrets.token_hex(8))
-        self._writing = threading.Lock()
+        self._writing, self._packer = threading.Lock(), Packer()
         self._lock = self._folder.with_suffix(".lock").open("ab")
         weakref.finalize(self, self._lock.close)
         _hold(self._lock.fileno())
@@ -51,7 +52,7 @@ class RecoverySlot:
                 self._folder.mkdir(mode=0o700, exist_ok=True)
                 with replacing(self._folder / _ABOUT, 0o600) as draft:
                     draft.write_text(json.dumps({"name": name, "saved_as": saved_as and str(saved_as.resolve())}))
-                save_project(project, self._folder / _COPY, progress, mode=0o600)
+                save_project(project, self._folder / _COPY, progress, mode=0o600, packer=self._packer)
             finally:
                 if progress.stop[0]:
                     self.clear()
@@ -66,6 +67,7 @@ class RecoverySlot:
         return Remains(about["name"], about["saved_as"] and Path(about["saved_as"]), written, copy)
 
     def clear(self) -> None:
+        self._packer = Packer()
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def release(self) -> None:

@@ -40,13 +40,18 @@ class _Refusal(UserError):
     """Says more exactly than "damaged" why a file is not opened."""
 
 
-def save_project(project: Project, path: Path, progress: Progress | None = None, mode: int = 0o666) -> None:
-    """Write the whole project. Until the new file is complete, the old one stands."""
-    progress = progress or Progress()
+def save_project(
+    project: Project, path: Path, progress: Progress | None = None, mode: int = 0o666, packer: Packer | None = None
+) -> None:
+    """Write the whole project. Until the new file is complete, the old one stands.
+
+    The `packer` of an earlier save spares the packing of all that has not changed since.
+    """
+    progress, packer = progress or Progress(), packer or Packer()
     progress(0.0, "Saving the project")
     # A setting that the user never touched is written out too: its default may change.
     settings = {name: project.settings_of(name) for name in (*project.settings, *project.runs)}
-    packer = Packer()
+    packer.start_again()
     content = json.dumps(encode(replace(project, settings=settings), packer.put), indent=1, allow_nan=False)
     _decode_project(json.loads(content), packer.get)  # never replace a good file with one that would not open
     if packer.unpacked_size > MAX_UNPACKED_BYTES or len(content) > MAX_JSON_BYTES:

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -8,9 +9,11 @@ from seqdesk.core.errors import Cancelled
 from seqdesk.core.files import user_folder
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
+from seqdesk.project import parquet_store
 from seqdesk.project.recovery import RecoverySlot, abandoned_work
-from seqdesk.project.storage import load_project
+from seqdesk.project.storage import load_project, save_project
 from tests.projects import project_of
+from tests.studies import assert_same
 
 PROJECT = project_of(Sequences.from_lists([list("abc")]))
 
@@ -71,3 +74,21 @@ def test_a_crash_with_nothing_unsaved_is_cleared_up_quietly():
     RecoverySlot().release()
     assert abandoned_work() == []
     assert left_behind() == []
+
+
+def test_later_copies_are_whole_and_pack_only_what_is_new(monkeypatch, tmp_path):
+    packed, pack = [], parquet_store._packed
+    monkeypatch.setattr(parquet_store, "_packed", lambda table, progress: packed.append(table) or pack(table, progress))
+    first = PROJECT.computed("overview", Progress())
+    other = project_of(Sequences.from_lists([list("xyx")]))
+    slot, counts = RecoverySlot(), []
+    for project in (first, first, first.computed("tna", Progress()), other, first):
+        packed.clear()
+        slot.write(project, "x", None, Progress())
+        counts.append(len(packed))
+        save_project(project, tmp_path / "fresh.seqdesk")
+        assert_same(load_project(slot.remains().copy), load_project(tmp_path / "fresh.seqdesk"))
+        with ZipFile(slot.remains().copy) as copy, ZipFile(tmp_path / "fresh.seqdesk") as fresh:
+            assert len(copy.namelist()) == len(fresh.namelist()), "nothing of an earlier state may stay"
+    assert counts[1] == 0 < min(counts[2:])
+    slot.close()
