@@ -13,7 +13,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QApplication
 
 from benchmarks.measuring import print_table, seconds
 from seqdesk.cli.writing import FORMATS
@@ -22,8 +21,9 @@ from seqdesk.core.index_plots import MOST_COLUMNS, MOST_ROWS
 from seqdesk.core.style import Style
 from seqdesk.export.figures import save_figure
 from seqdesk.plots.application import ensure_application
-from seqdesk.plots.view import FigureView
 from seqdesk.ui.application import SWITCH_SECONDS
+from seqdesk.ui.tasks import finish_work
+from seqdesk.ui.widgets.figure_view import FigureView
 from tests.plots import gallery
 
 SHAPES = ((6, 1), (50, 1), (9, 24), (50, 24), (2000, 1))  # codes and panels
@@ -37,7 +37,7 @@ def fullest_index_plot(names, panels):
 
 def show(view, figure, style):
     view.show_figure(replace(figure), style)  # a copy, so that nothing is remembered from the last time
-    QApplication.processEvents()
+    finish_work()
 
 
 def longest_stall(work):

@@ -19,6 +19,7 @@ from seqdesk.plots.lettering import FINENESS, Face, printable
 LEFT = TOP = 0.0
 CENTRE = 0.5
 RIGHT = BOTTOM = 1.0
+_TINY = 0.005
 HATCH_SPACING = 4.0
 HATCH_DIRECTIONS: tuple[tuple[complex, ...], ...] = (
     (1 - 1j,), (1 + 1j,), (1j,), (1 - 1j, 1 + 1j), (1,), (1, 1j),
@@ -30,6 +31,7 @@ class Stroke:
     colour: str
     width: float = 0.6
     dashes: tuple[float, ...] = ()  # on and off, in points
+    rounded: bool = False  # at its ends
 
 
 @dataclass(frozen=True)
@@ -70,13 +72,13 @@ class Canvas:
         """`draw` adds what lies level with `area`."""
         self._deferred.append((QRectF(0, area.top() - 12, self.width, area.height() + 24), draw))
 
-    def catch_up(self, exposed: QRectF | None = None) -> None:
-        waiting, self._deferred = self._deferred, []
-        for band, draw in waiting:
-            if exposed is None or exposed.intersects(band):
-                draw(self)
-            else:
-                self._deferred.append((band, draw))
+    def catch_up(self, exposed: QRectF | None = None, most: int | None = None) -> int:
+        """Draw what was deferred and is now exposed, or the first `most` parts of it. Returns how many were drawn."""
+        due = [part for part in self._deferred if exposed is None or exposed.intersects(part[0])][:most]
+        for part in due:
+            self._deferred.remove(part)
+            part[1](self)
+        return len(due)
 
     def add(self, bounds: QRectF, paint: Callable[[QPainter], None]) -> None:
         self._marks.append((bounds.adjusted(-8, -8, 8, 8), paint))
@@ -122,16 +124,8 @@ class Canvas:
         self.add(bounds, paint)
 
     def dots(self, bounds: QRectF, centres: NDArray[np.complexfloating], radius: float, colour: str) -> None:
-        brush = _brush(colour, self.style.greyscale)
-
-        def paint(painter: QPainter) -> None:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(brush)
-            for centre in centres.tolist():
-                painter.drawEllipse(QPointF(centre.real, centre.imag), radius, radius)
-
-        self.add(bounds, paint)
+        """As the round ends of tiny lines: a circle takes eight times the room in a PDF."""
+        self.segments(bounds, centres - _TINY, centres + _TINY, Stroke(colour, 2 * radius, rounded=True))
 
     def text(
         self,
@@ -262,7 +256,8 @@ def _brush(colour: str | None, greyscale: bool) -> QBrush:
 def _pen(stroke: Stroke | None, greyscale: bool) -> QPen:
     if stroke is None:
         return QPen(Qt.PenStyle.NoPen)
-    pen = QPen(_colour(stroke.colour, greyscale), stroke.width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
+    cap = Qt.PenCapStyle.RoundCap if stroke.rounded else Qt.PenCapStyle.FlatCap
+    pen = QPen(_colour(stroke.colour, greyscale), stroke.width, c=cap, j=Qt.PenJoinStyle.RoundJoin)
     if stroke.dashes:
         pen.setDashPattern([length / stroke.width for length in stroke.dashes])
     return pen

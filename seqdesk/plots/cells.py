@@ -11,7 +11,9 @@ from seqdesk.core.figures import Flags
 from seqdesk.plots.canvas import HATCH_DIRECTIONS, HATCH_SPACING, Canvas, Stroke
 from seqdesk.plots.colours import WHITE, Fill, ink_on
 
-MOST_RECTANGLES = 40_000  # beyond this a vector file would take minutes to open, so it gets a picture
+MOST_RECTANGLES = 15_000  # more are slow to open, and Qt holds the GIL while it compresses a PDF's page
+_BAND_PIXELS = 300_000  # and while it compresses a picture
+_BAND_OVERLAP = 6
 _HATCH_DENSITY, _SHARP_DENSITY = 300 / 72, 3.0  # pixels to the point
 _MARKS = {
     "slash": [(0.1 + 0.9j, 0.9 + 0.1j)],
@@ -28,17 +30,17 @@ def draw_cells(canvas: Canvas, area: QRectF, cells: Indices, fills: Sequence[Fil
 
     def paint(painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
+        raster = _is_raster(painter)
         if not raster and not textured and _run_starts(cells).sum() <= MOST_RECTANGLES / sharing:
             _paint_rectangles(painter, area, cells, fills)
         elif textured:
             density = min(painter.deviceTransform().m11(), _HATCH_DENSITY) if raster else _HATCH_DENSITY
-            painter.drawImage(area, _image(_hatched(cells, fills, area, density)))
+            _paint_picture(painter, area, _hatched(cells, fills, area, density))
         else:
             pixels = _rgb([fill.colour for fill in fills])[cells]
             for axis, length in enumerate(() if raster else (area.height(), area.width())):  # or viewers would blur it
                 pixels = pixels.repeat(max(1, int(length * _SHARP_DENSITY / pixels.shape[axis])), axis)
-            painter.drawImage(area, _image(pixels))
+            _paint_picture(painter, area, pixels)
 
     canvas.add(area, paint)
 
@@ -82,6 +84,19 @@ def _paint_rectangles(painter: QPainter, area: QRectF, cells: Indices, fills: Se
         painter.setBrush(QColor(fills[index].colour))
         chosen = np.column_stack([lefts, tops, heights])[runs == index].tolist()
         painter.drawRects([QRectF(left, top, wide, height) for left, top, height in chosen])
+
+
+def _paint_picture(painter: QPainter, area: QRectF, pixels: NDArray[np.uint32]) -> None:
+    """In a vector file, as bands that overlap, so that no seam shows."""
+    rows, columns = pixels.shape
+    step, tall = rows if _is_raster(painter) else max(_BAND_PIXELS // columns, 1), area.height() / rows
+    for top in range(0, rows, step):
+        band = pixels[top : top + step + _BAND_OVERLAP]
+        painter.drawImage(QRectF(area.left(), area.top() + top * tall, area.width(), len(band) * tall), _image(band))
+
+
+def _is_raster(painter: QPainter) -> bool:
+    return painter.paintEngine().type() == QPaintEngine.Type.Raster
 
 
 def _hatched(cells: Indices, fills: Sequence[Fill], area: QRectF, density: float) -> NDArray[np.uint32]:

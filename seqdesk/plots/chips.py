@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter, QPainterPath
 
 from seqdesk.core.style import Style
-from seqdesk.plots.canvas import LEFT, Canvas, Stroke, box, polyline
+from seqdesk.plots.canvas import LEFT, Canvas, Stroke, box
 from seqdesk.plots.colours import RULE, WHITE, colour_of, ink_on
 from seqdesk.plots.lettering import Face
 
@@ -48,8 +48,10 @@ def draw_chips(canvas: Canvas, area: QRectF, codes: Sequence[str], face: Face, a
 def draw_link(canvas: Canvas, x: float, y: float, face: Face) -> None:
     """The chevron before a chip that starts at `x`."""
     size = face.size
-    across = [x - size * share for share in (0.6, 0.35, 0.6)]
-    canvas.shape(polyline(across, [y - size / 4, y, y + size / 4]), None, Stroke(RULE, size / 9))
+    chevron = QPainterPath(QPointF(x - 0.6 * size, y - size / 4))
+    chevron.lineTo(x - 0.35 * size, y)
+    chevron.lineTo(x - 0.6 * size, y + size / 4)
+    canvas.shape(chevron, None, Stroke(RULE, size / 9))
 
 
 def _trimmings(count: int, face: Face) -> float:

@@ -21,7 +21,7 @@ class AboutBox(QDialog):
         self.resize(860, 580)
         self._libraries = libraries()
         versions = (f"{library.name} {library.version}" for library in self._libraries)
-        self.names = navigation("Libraries", [f"Python {platform.python_version()}, Qt and icons", *versions])
+        self.names = navigation("Libraries", [f"Python {platform.python_version()} and Qt", *versions])
         self.names.setFixedWidth(230)
         self.licence = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.licence.setAccessibleName("Licence")

@@ -25,11 +25,12 @@ class Collector(QTimer):
         if gc.get_count()[0] > gc.get_threshold()[0]:
             gc.collect(1)
             self._ticks += 1
+        if working():
+            return
         if len(sys.modules) > self._modules:
-            if not working():
-                # A library's objects live for ever, and would make every full collection a stall.
-                self._modules = len(sys.modules)
-                gc.freeze()
+            # A library's objects live for ever, and would make every full collection a stall.
+            self._modules = len(sys.modules)
+            gc.freeze()
         elif self._ticks >= TICKS_BETWEEN_FULL:
             self._ticks = 0
             gc.collect()

@@ -53,7 +53,7 @@ class ExportTree(QTreeWidget):
             parts: list[Figure | Table] = [*result.figures, *result.tables]
             for part in parts:
                 leaf = _tickable(part.title, part_key(name, part) not in unticked)
-                leaf.setIcon(0, icon("table" if isinstance(part, Table) else "chart-box-outline"))
+                leaf.setIcon(0, icon("table" if isinstance(part, Table) else "figure"))
                 self.parts[part_key(name, part)] = leaf, part
                 branch.addChild(leaf)
             self.addTopLevelItem(branch)

@@ -16,7 +16,7 @@ from seqdesk.ui.menus import Menus
 from seqdesk.ui.preferences import last_folder, preferences
 from seqdesk.ui.start_page import Questions, StartPage
 from seqdesk.ui.tasks import TaskRunner, in_turns
-from seqdesk.ui.theme import icon, styled
+from seqdesk.ui.theme import styled
 from seqdesk.ui.widgets.basics import column, frame
 from seqdesk.ui.widgets.dialogs import open_once
 from seqdesk.ui.widgets.messages import Messages
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 USUAL_SIZE, FRAME = QSize(1400, 860), QSize(20, 60)
 STRIP_WIDTH = 280  # no wider than a page's reading, so that it covers no button
 # Loaded on a worker while the start page shows; importing them makes no Qt object.
-LIBRARIES = ("pyarrow", "pandas", "numba", "pyqtgraph", "qtawesome", "seqdesk.ui.study")
+LIBRARIES = ("pyarrow", "pandas", "numba", "pyqtgraph", "seqdesk.ui.study")
 
 
 class MainWindow(QMainWindow):
@@ -158,7 +158,7 @@ class MainWindow(QMainWindow):
         from seqdesk.plots.lettering import Face
 
         # Fonts are loaded at their first use, which is better now, while nobody waits.
-        in_turns(self, lambda: icon("table"), lambda: Face("", 1).width("a…"), self._start_opening)
+        in_turns(self, lambda: Face("", 1).width("a…"), self._start_opening)
 
     def _start_opening(self) -> None:
         from seqdesk.ui.study import Opener

@@ -28,7 +28,7 @@ from seqdesk.export.selection import DEFAULTS, ExportOptions
 from seqdesk.ui.document import Document
 from seqdesk.ui.export_tree import ExportTree, Product
 from seqdesk.ui.preferences import last_folder, remember_folder
-from seqdesk.ui.tasks import TaskRunner
+from seqdesk.ui.tasks import TaskRunner, in_turns
 from seqdesk.ui.widgets.basics import button, column, frame, label, row, tooltip
 from seqdesk.ui.widgets.dialogs import ask_save_path, confirm
 from seqdesk.ui.widgets.messages import Messages
@@ -66,7 +66,8 @@ class ExportDialog(QDialog):
             changed.connect(self._follow)
         self.tree.itemChanged.connect(self._enable_export)
         document.changed.connect(self._list_results)
-        self._list_results()
+        self._follow()
+        in_turns(self, self._list_results)
 
     @property
     def product(self) -> Product:

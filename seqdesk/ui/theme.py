@@ -1,5 +1,6 @@
 """The look of the window, in light and dark. Widgets opt into a look with `styled(widget, role)`."""
 
+from functools import cache
 from string import Template
 from typing import TypeVar
 
@@ -75,11 +76,10 @@ def styled(widget: Widget, role: str) -> Widget:
     return widget
 
 
+@cache
 def icon(name: str) -> QIcon:
-    """A Material Design icon, such as "content-copy", in a grey that shows on light and dark."""
-    import qtawesome  # loads fonts, which the start page does not wait for
-
-    return qtawesome.icon(f"mdi6.{name}", color="#768396")
+    """One of `resources/icons`, whose grey shows on light and dark."""
+    return QIcon(str(bundled("resources") / "icons" / f"{name}.svg"))
 
 
 def colour_icon(colour: str) -> QIcon:

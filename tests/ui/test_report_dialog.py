@@ -11,6 +11,7 @@ from seqdesk.project.examples import project_of_file
 from seqdesk.ui import report_dialog
 from seqdesk.ui.document import Document
 from seqdesk.ui.report_dialog import ExportDialog
+from seqdesk.ui.tasks import finish_work
 from tests.projects import example, project_of
 from tests.reference import shared
 
@@ -24,6 +25,7 @@ def document():
 def dialog(qtbot, document):
     qtbot.addWidget(dialog := ExportDialog(document))
     dialog.show()
+    finish_work()
     return dialog
 
 

@@ -52,8 +52,8 @@ class StepsBar(QWidget):
         self.redo = icon_button("redo", "Redo", history.redo)
         self.edit = button("Edit…", self.edit_step)
         self.remove = button("Remove", self.remove_step)
-        self.up = icon_button("arrow-up", "Move the step up", partial(self.move_step, -1))
-        self.down = icon_button("arrow-down", "Move the step down", partial(self.move_step, 1))
+        self.up = icon_button("up", "Move the step up", partial(self.move_step, -1))
+        self.down = icon_button("down", "Move the step down", partial(self.move_step, 1))
         self.save = button("Save steps…", self._ask_save, "link", "To use the same steps on other data.")
         parts = column(
             row(self.add, None, self.undo, self.redo),

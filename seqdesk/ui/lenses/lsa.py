@@ -4,8 +4,8 @@ from seqdesk.core.figures import Figure
 from seqdesk.core.query import Query
 from seqdesk.core.result import Result, Table
 from seqdesk.methods.lsa.figures import lag_profile
-from seqdesk.plots.view import FigureView
 from seqdesk.ui.pages.analysis_page import AnalysisPage
+from seqdesk.ui.widgets.figure_view import FigureView
 from seqdesk.ui.widgets.number_pills import NumberPills
 
 PROFILE_WIDTH, PROFILE_HEIGHT = 300, 190

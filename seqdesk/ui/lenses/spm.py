@@ -12,11 +12,11 @@ from seqdesk.core.result import Result, Table
 from seqdesk.core.words import join_pattern
 from seqdesk.methods.spm.null_shapes import null_figure
 from seqdesk.methods.spm.settings import LONGEST_COMPARED, WIDEST_COMPARED, MiningSettings
-from seqdesk.plots.view import FigureView
 from seqdesk.ui.lenses.spm_table import ChipDelegate, PatternFilters
 from seqdesk.ui.lenses.spm_time_picker import TimePicker
 from seqdesk.ui.pages.analysis_page import AnalysisPage
 from seqdesk.ui.widgets.basics import button
+from seqdesk.ui.widgets.figure_view import FigureView
 
 TIME_LIMITS = ("max_time_gap", "max_time_span")
 NULL_WIDTH = 230

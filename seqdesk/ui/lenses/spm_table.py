@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
-from PySide6.QtWidgets import QCheckBox, QStyle, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from seqdesk.core.figures import Figure
 from seqdesk.core.result import Result, Table
@@ -18,7 +18,6 @@ from seqdesk.ui.document import Document
 from seqdesk.ui.widgets.basics import column, row
 from seqdesk.ui.widgets.inputs import Choice
 from seqdesk.ui.widgets.table_view import CellDelegate, TableView
-from seqdesk.ui.widgets.tables import Index
 
 PATTERN_COLUMNS = ("pattern", "absorbing_pattern")
 NEARLY_ALL = 0.98
@@ -64,20 +63,12 @@ class ChipDelegate(CellDelegate):
         texts = [title, *(cells.text(row, place) for row in range(min(cells.rowCount(), rows)))]
         return max(map(QFontMetrics(bold).horizontalAdvance, texts)) + 3 * MARGIN
 
-    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        if self._view.cells.columns[index.column()] not in PATTERN_COLUMNS or not (text := index.data()):
-            super().paint(painter, option, index)
-            return
-        blank: Any = QStyleOptionViewItem(option)
-        self.initStyleOption(blank, index)
-        blank.text = ""
-        self._view.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, blank, painter, self._view)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(option.font)
-        area = QRectF(option.rect).adjusted(MARGIN, 1, -MARGIN, -1)
-        paint_chips(painter, area, split_pattern(text), self._document.project.figure_style)
-        painter.restore()
+    def paint_text(self, painter: QPainter, area: QRect, text: str, column: int) -> None:
+        if self._view.cells.columns[column] in PATTERN_COLUMNS:
+            room = QRectF(area).adjusted(MARGIN, 1, -MARGIN, -1)
+            paint_chips(painter, room, split_pattern(text), self._document.project.figure_style)
+        else:
+            super().paint_text(painter, area, text, column)
 
 
 class PatternFilters(QWidget):

@@ -11,10 +11,10 @@ from seqdesk.core.sequences import Sequences
 from seqdesk.core.style import Style
 from seqdesk.core.words import duration
 from seqdesk.methods.spm.time_limits import coarseness, times_since_start
-from seqdesk.plots.view import FigureView
 from seqdesk.ui.tasks import TaskRunner
 from seqdesk.ui.widgets.basics import button, column, label, row
 from seqdesk.ui.widgets.editors import DurationEditor
+from seqdesk.ui.widgets.figure_view import FigureView
 from seqdesk.ui.widgets.inputs import Choice, NumberBox
 from seqdesk.ui.widgets.messages import Messages
 

@@ -12,7 +12,6 @@ from seqdesk.core.result import Result, Table
 from seqdesk.core.words import counted
 from seqdesk.export.figures import figure_image, save_figure
 from seqdesk.export.tables import save_table
-from seqdesk.plots.view import FigureView
 from seqdesk.project.naming import presented
 from seqdesk.ui.document import Document
 from seqdesk.ui.pages.figure_controls import FigureControls
@@ -22,6 +21,7 @@ from seqdesk.ui.tasks import TaskRunner
 from seqdesk.ui.theme import icon
 from seqdesk.ui.widgets.basics import button, column, frame, label, row
 from seqdesk.ui.widgets.dialogs import ask_save_path
+from seqdesk.ui.widgets.figure_view import FigureView
 from seqdesk.ui.widgets.progress_strip import ProgressStrip
 from seqdesk.ui.widgets.table_view import TableView
 
@@ -68,8 +68,8 @@ class ResultView(QWidget):
         self.all_columns.clicked.connect(lambda: self.show_item(self.item) if self.item else None)
         self.copy_button = button("Copy", self.copy, tip="Copy, to paste into Word, Excel or PowerPoint")
         self.save_button = button("Save…", self._ask_and_save, tip="Save this figure or table as a file")
-        self.copy_button.setIcon(icon("content-copy"))
-        self.save_button.setIcon(icon("tray-arrow-down"))
+        self.copy_button.setIcon(icon("copy"))
+        self.save_button.setIcon(icon("save"))
         self.look_button = button(
             "Appearance…", self.figure_controls.open_dialog, "link", "Colours, order, fonts and sizes of all figures"
         )
@@ -133,7 +133,6 @@ class ResultView(QWidget):
         if isinstance(item, Figure):
             self._views.setCurrentWidget(self.figure_view)
             self.figure_view.show_figure(item, self._style)
-            self.figure_view.setAccessibleName(item.title)
         else:
             self._views.setCurrentWidget(self.table_view)
             self.table_view.show_table(item, self.all_columns.isChecked())

@@ -9,9 +9,9 @@ from seqdesk.core.figures import Rule
 from seqdesk.core.intervals import USUAL_IDLE_GAP, Intervals
 from seqdesk.core.style import Style
 from seqdesk.core.words import TIME_UNITS, duration, time_unit
-from seqdesk.plots.view import FigureView
 from seqdesk.ui.widgets.basics import column
 from seqdesk.ui.widgets.editors import DurationEditor
+from seqdesk.ui.widgets.figure_view import FigureView
 
 
 class GapPicker(QWidget):

@@ -9,16 +9,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtCore import QAbstractTableModel, QRect, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QTableView
 
 from seqdesk.core.result import Table
 from seqdesk.core.words import natural_key
 from seqdesk.export.clipboard import MAX_CELLS, table_mime
 from seqdesk.export.formatting import cell_formatter, heading, shown_values
 from seqdesk.ui.tasks import TaskRunner
-from seqdesk.ui.theme import styled
+from seqdesk.ui.theme import colour, styled
 from seqdesk.ui.widgets.basics import tooltip
 from seqdesk.ui.widgets.tables import LEFT, NO_PARENT, RIGHT, Index, PlainTable
 
@@ -27,6 +27,8 @@ SMALL_ROWS = 5_000  # sorted at once; longer tables go to a worker
 MEASURED_ROWS = 40
 WIDEST_COLUMN = 380
 _DISPLAY, _TIP, _ALIGN = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.TextAlignmentRole
+_SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected.value, QStyle.StateFlag.State_HasFocus.value
+_ONE_LINE = Qt.TextFlag.TextSingleLine.value
 
 
 class TableModel(QAbstractTableModel):
@@ -57,11 +59,12 @@ class TableModel(QAbstractTableModel):
         values, formatter, _ = self._column(column)
         return formatter(values[self.rows[row]])
 
+    def alignment(self, column: int) -> Qt.AlignmentFlag:
+        return self._column(column)[2]
+
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
             return self.text(index.row(), index.column())
-        if role == _ALIGN:
-            return self._column(index.column())[2]
         if role == _TIP:
             return tooltip(str(self._column(index.column())[0][self.rows[index.row()]]))
         return None
@@ -78,7 +81,12 @@ class TableModel(QAbstractTableModel):
         if place not in self._cells:
             values = shown_values(self.table, self.columns[place])
             formatter = cell_formatter(self.table, self.columns[place])
-            self._cells[place] = values.array, formatter, RIGHT if values.dtype.kind in "iuf" else LEFT
+            cells = (
+                values.to_numpy()
+                if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iufb"
+                else values.array
+            )
+            self._cells[place] = cells, formatter, RIGHT if values.dtype.kind in "iuf" else LEFT
         return self._cells[place]
 
 
@@ -89,10 +97,20 @@ class CellDelegate(QStyledItemDelegate):
         super().__init__(view)
         self._cells = view.cells
 
-    def initStyleOption(self, option: Any, index: Index) -> None:
-        option.index, option.text = index, self._cells.text(index.row(), index.column())
-        option.displayAlignment = self._cells.data(index, _ALIGN)
-        option.features |= QStyleOptionViewItem.ViewItemFeature.HasDisplay
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        area, state = option.rect, option.state.value
+        if state & _SELECTED:
+            painter.fillRect(area, colour("tint"))
+        if state & _FOCUSED:
+            painter.fillRect(area.adjusted(0, area.height() - 2, 0, 0), colour("accent"))
+        if text := self._cells.text(index.row(), column := index.column()):
+            self.paint_text(painter, area, text, column)
+
+    def paint_text(self, painter: QPainter, area: QRect, text: str, column: int) -> None:
+        area = area.adjusted(9, 0, -3, 0)
+        painter.setPen(colour("text"))
+        shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(area, self._cells.alignment(column).value | _ONE_LINE, shown)
 
 
 class TableView(PlainTable):

@@ -3,6 +3,8 @@
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from seqdesk.ui.tasks import in_turns
+
 Index = QModelIndex | QPersistentModelIndex
 NO_PARENT = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -25,3 +27,10 @@ class PlainTable(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
+
+    def reset(self) -> None:
+        """New contents are painted in a turn of their own: with the rest of a page, they would stall the window."""
+        super().reset()
+        if self.viewport().updatesEnabled():
+            self.viewport().setUpdatesEnabled(False)
+            in_turns(self, lambda: self.viewport().setUpdatesEnabled(True))

@@ -1,9 +1,10 @@
 """A figure in the window: fitted to the room, scrolled where it needs more, and zoomed on request."""
 
+from functools import partial
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
@@ -11,7 +12,9 @@ from seqdesk.core.figures import Figure
 from seqdesk.core.style import Style
 from seqdesk.plots.canvas import Canvas
 from seqdesk.plots.drawing import plan_for
+from seqdesk.plots.plan import Plan
 from seqdesk.plots.scene import FigureItem
+from seqdesk.ui.tasks import in_turns
 
 _PIXELS_PER_POINT = 1.5
 _SMALLEST = 0.72  # to avoid scrolling, a figure shrinks this far and no further
@@ -29,10 +32,9 @@ class FigureView(pg.GraphicsView):
         super().__init__(parent, background="w")
         self.figure: Figure | None = None
         self.figure_style = Style()
-        self._fit, self._zoom, self._stale = 1.0, 1.0, False
+        self._fit = self._zoom = 1.0
+        self._stale = self._drawing = False
         self._drawn_size = QSize()
-        self._redraw = QTimer(self, singleShot=True, interval=15)
-        self._redraw.timeout.connect(self._draw)
         self.item = FigureItem()
         self.item.selected.connect(self.selected)
         self.item.picked.connect(self.value_picked)
@@ -48,16 +50,16 @@ class FigureView(pg.GraphicsView):
         """None empties the view. A hidden view waits until it is shown."""
         if figure is self.figure and style == self.figure_style:
             return
+        if figure is not self.figure:
+            self.item.query = None
         if not (figure and self.figure and figure.name == self.figure.name):
             self._zoom = 1.0
             self.verticalScrollBar().setValue(0)
-        if figure is not self.figure:
-            self.item.query = None
-        self.figure, self.figure_style, self._stale = figure, style, True
+            self._show_canvas(Canvas(style))  # the old figure must not stand under the new one's caption
+        self.figure, self.figure_style = figure, style
         self.setAccessibleName(figure.title if figure else "Figure")
         self.setAccessibleDescription(figure.caption if figure else "")
-        if self.isVisible():
-            self._draw()
+        self._redraw()
 
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
         """Magnify about a point of the view; 0 resets. It gets no smaller than it must to show whole."""
@@ -77,16 +79,14 @@ class FigureView(pg.GraphicsView):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if self._stale:
-            self._draw()
+            self._redraw()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         if event is None:  # pyqtgraph's constructor calls this with none
             return
         QGraphicsView.resizeEvent(self, event)
         if self.size() != self._drawn_size:  # a scroll bar that comes or goes resizes only the viewport
-            self._stale = True
-            if self.isVisible():
-                self._redraw.start()
+            self._redraw()
 
     def updateMatrix(self, propagate: Any = True) -> None:
         """pyqtgraph would stretch the scene over the view."""
@@ -106,29 +106,54 @@ class FigureView(pg.GraphicsView):
 
     def _move_node(self, style: Style, dropped: bool) -> None:
         self.figure_style = style
+        self._redraw()
         if dropped:
-            self._draw()
             self.style_edited.emit(style)
-        elif not self._redraw.isActive():
-            self._redraw.start()
 
-    def _draw(self) -> None:
-        self._stale, self._drawn_size = False, self.size()
-        self._redraw.stop()
-        self.item.show_canvas(self._fitted(self.figure) if self.figure else Canvas(self.figure_style))
+    def _redraw(self) -> None:
+        """In turns, since a figure of many panels or codes would stall the window: the plan, each panel, the paint."""
+        self._stale = True
+        if self.isVisible() and not self._drawing:
+            self._drawing = True
+            in_turns(self, self._plan)
+
+    def _plan(self) -> None:
+        self._stale, self._drawing, self._drawn_size = False, False, self.size()
+        if self.figure:
+            self._go_on(self.figure, *self._fitted(plan_for(self.figure, self.figure_style)))
+
+    def _go_on(self, figure: Figure, canvas: Canvas, fit: float) -> None:
+        self._drawing = True
+        in_turns(self, partial(self._draw_panel, figure, canvas, fit))
+
+    def _draw_panel(self, figure: Figure, canvas: Canvas, fit: float) -> None:
+        self._drawing = False  # even if this fails
+        if figure is self.figure:
+            scale = _PIXELS_PER_POINT * fit * self._zoom
+            seen = QRectF(0, self.verticalScrollBar().value() / scale, canvas.width, self.height() / scale)
+            if canvas.catch_up(seen, most=1):
+                self._go_on(figure, canvas, fit)
+                return
+            self._fit = fit
+            self._show_canvas(canvas)
+        if self._stale:
+            self._redraw()
+
+    def _show_canvas(self, canvas: Canvas) -> None:
+        self.item.show_canvas(canvas)
         self.setSceneRect(self.item.boundingRect())
         self._magnify()
 
-    def _fitted(self, figure: Figure) -> Canvas:
-        plan = plan_for(figure, self.figure_style)
+    def _fitted(self, plan: Plan) -> tuple[Canvas, float]:
+        """With the scale at which to show it."""
         width, height = (self.width() - 4) / _PIXELS_PER_POINT, (self.height() - 4) / _PIXELS_PER_POINT
-        self._fit = plan.scale_for(width, height)
-        if self._fit >= (_SMALLEST_WHOLE if plan.whole else _SMALLEST):
-            return plan.drawn(width / self._fit, height / self._fit, lazily=True)
+        fit = plan.scale_for(width, height)
+        if fit >= (_SMALLEST_WHOLE if plan.whole else _SMALLEST):
+            return plan.drawn(width / fit, height / fit, lazily=True), fit
         width -= (self.verticalScrollBar().sizeHint().width() + 4) / _PIXELS_PER_POINT
-        self._fit = min(max(width / plan.least_width(), _SMALLEST), 0.9)
-        width = max(width / self._fit, plan.least_width())
-        return plan.drawn(width, max(height / self._fit, plan.least_height(width)), lazily=True)
+        fit = min(max(width / plan.least_width(), _SMALLEST), 0.9)
+        width = max(width / fit, plan.least_width())
+        return plan.drawn(width, max(height / fit, plan.least_height(width)), lazily=True), fit
 
     def _magnify(self) -> None:
         scale = _PIXELS_PER_POINT * self._fit * self._zoom

@@ -11,7 +11,8 @@ from seqdesk.core.style import Style
 from seqdesk.core.words import split_pattern
 from seqdesk.plots.chips import paint_chips
 from seqdesk.plots.colours import colour_of
-from seqdesk.plots.view import FigureView
+from seqdesk.ui.tasks import finish_work, in_turns
+from seqdesk.ui.widgets.figure_view import FigureView
 from tests.plots import gallery
 from tests.plots.inspection import drawn, faults, place_of
 
@@ -28,7 +29,13 @@ def view(qtbot):
     return view
 
 
+def show(view, figure, style):
+    view.show_figure(figure, style)
+    finish_work()
+
+
 def at(view, text):
+    finish_work()
     view.grab()
     return view.mapFromScene(place_of(view.item.canvas, text))
 
@@ -49,14 +56,14 @@ def clicked(qtbot, view, point, signal):
 
 @pytest.mark.parametrize("kind", gallery.KINDS)
 def test_every_kind_fits_a_laptops_view_without_scrolling(view, kind):
-    view.show_figure(kind(), STYLE)
+    show(view, kind(), STYLE)
     view.grab()
     assert faults(view.item.canvas) == []
     assert view.verticalScrollBar().maximum() == view.horizontalScrollBar().maximum() == 0
 
 
 def test_many_rows_scroll_and_the_keyboard_zooms(qtbot, view):
-    view.show_figure(gallery.bars(gallery.long_names(80)), STYLE)
+    show(view, gallery.bars(gallery.long_names(80)), STYLE)
     qtbot.waitUntil(lambda: view.verticalScrollBar().maximum() > 0)
     assert view.horizontalScrollBar().maximum() == 0
     qtbot.keyClick(view, Qt.Key.Key_Down)
@@ -69,7 +76,7 @@ def test_many_rows_scroll_and_the_keyboard_zooms(qtbot, view):
 
 
 def test_a_clicked_cell_is_selected_and_stays_outlined_when_the_view_shrinks(qtbot, view):
-    view.show_figure(gallery.heatmap(), STYLE)
+    show(view, gallery.heatmap(), STYLE)
     assert clicked(qtbot, view, at(view, "8.3*"), view.selected) == Query(("EXPLAIN", "ELABORATE"))
     before = view.item.canvas
     view.resize(600, 300)
@@ -78,23 +85,23 @@ def test_a_clicked_cell_is_selected_and_stays_outlined_when_the_view_shrinks(qtb
 
 
 def test_a_clicked_edge_is_selected(qtbot, view):
-    view.show_figure(gallery.network(), STYLE)
+    show(view, gallery.network(), STYLE)
     assert clicked(qtbot, view, at(view, "0.55"), view.selected) == Query(("OFFTASK", "EXPLAIN"))
     assert not view.item.chosen.path().isEmpty()
-    view.show_figure(gallery.state_graph(), STYLE)
+    show(view, gallery.state_graph(), STYLE)
     assert view.item.chosen.path().isEmpty()
     assert clicked(qtbot, view, at(view, "0.37"), view.selected) == Query(view.figure.states[:2], in_derived=True)
 
 
 def test_a_clicked_pattern_is_selected(qtbot, view):
     figure = replace(gallery.pattern_dots(), query=Query(max_gap=2))
-    view.show_figure(figure, STYLE)
+    show(view, figure, STYLE)
     first = split_pattern(figure.categories[0])
     assert clicked(qtbot, view, at(view, first[0]), view.selected) == Query(first, max_gap=2)
 
 
 def test_a_dragged_node_follows_the_pointer_and_keeps_its_place_in_other_networks(qtbot, view):
-    view.show_figure(gallery.network(), STYLE)
+    show(view, gallery.network(), STYLE)
     other, goal = at(view, "EXAMPLE"), at(view, "ASK") + QPoint(30, 150)
     with qtbot.waitSignal(view.style_edited) as edited:
         drag(qtbot, view, at(view, "ASK"), goal)
@@ -105,7 +112,7 @@ def test_a_dragged_node_follows_the_pointer_and_keeps_its_place_in_other_network
 
 
 def test_a_value_is_picked_on_a_histogram_by_click_or_drag(qtbot, view):
-    view.show_figure(gallery.histogram(), STYLE)
+    show(view, gallery.histogram(), STYLE)
     minute, hour = (at(view, text) - QPoint(0, 60) for text in ("1 min", "1 h"))
     assert clicked(qtbot, view, minute, view.value_picked) == pytest.approx(60, rel=0.05)
     with qtbot.waitSignal(view.value_picked) as picked:
@@ -114,7 +121,7 @@ def test_a_value_is_picked_on_a_histogram_by_click_or_drag(qtbot, view):
 
 
 def test_markup_in_a_tooltip_stays_text(qtbot, view):
-    view.show_figure(gallery.bars(gallery.AWKWARD), Style())
+    show(view, gallery.bars(gallery.AWKWARD), Style())
     qtbot.wait(15)
     qtbot.mouseMove(view.viewport(), at(view, "<b>x</b>"))
     qtbot.waitUntil(lambda: bool(view.item.toolTip()))
@@ -137,13 +144,28 @@ def test_nothing_of_an_earlier_drawing_stays_after_resizing(view, qtbot):
     names = tuple(f"Code number {place}" for place in range(8))
     panel = HeatmapPanel(values=np.arange(64.0).reshape(8, 8))
     labels = {"row_label": "Given", "column_label": "Target", "value_label": "z"}
-    view.show_figure(
-        Heatmap(name="z", title="z", caption="", rows=names, columns=names, panels=(panel,), **labels), STYLE
-    )
+    show(view, Heatmap(name="z", title="z", caption="", rows=names, columns=names, panels=(panel,), **labels), STYLE)
     for size in ((200, 250), (200, 403), (200, 300), (200, 420), (390, 200), (390, 366)):
         view.resize(*size)
-        qtbot.wait(50)
+        finish_work()
         cached = view.grab().toImage()
         for mode in (view.item.CacheMode.NoCache, view.item.CacheMode.DeviceCoordinateCache):
             view.item.setCacheMode(mode)
         assert view.grab().toImage() == cached
+
+
+def test_only_the_last_of_several_figures_is_drawn_and_never_under_another_name(view):
+    show(view, gallery.network(), STYLE)
+    for figure in (gallery.bars(), gallery.heatmap()):
+        view.show_figure(figure, STYLE)
+        assert view.item.canvas.labels == []
+    finish_work()
+    assert place_of(view.item.canvas, "8.3*").x() > 0
+
+
+def test_a_change_that_comes_while_a_figure_is_being_drawn_is_not_lost(qtbot, view):
+    figure = gallery.network(gallery.SHORT, 4)
+    view.show_figure(figure, STYLE)
+    in_turns(view, lambda: view.show_figure(figure, STYLE.model_copy(update={"greyscale": True})))
+    finish_work()
+    assert view.item.canvas.style.greyscale
