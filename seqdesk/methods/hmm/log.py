@@ -50,6 +50,15 @@ class Log:
     def select(self, keep: NDArray[np.bool_]) -> "Log":
         return self._gather(self.offsets[:-1][keep], self.lengths[keep], self.actors[keep])
 
+    def only(self, codes: NDArray[np.bool_]) -> "Log":
+        """The stretches that hold no other codes, each as a session."""
+        kept = codes[self.codes[self.offsets[0] : self.offsets[-1]]]
+        opens = np.append(True, ~kept[:-1])
+        opens[self.offsets[:-1] - self.offsets[0]] = True
+        starts = np.flatnonzero(opens & kept) + self.offsets[0]
+        lengths = np.diff(np.flatnonzero(opens[kept]), append=kept.sum())
+        return self._gather(starts, lengths, self.actors[np.searchsorted(self.offsets, starts, side="right") - 1])
+
     def sample(self, events: int, rng: np.random.Generator) -> "Log":
         """Random sessions with about this many events in all; the log itself if it has no more."""
         if self.event_count <= events:

@@ -19,7 +19,8 @@ class Rivals:
     def __init__(self, choice: Choice, sequences: Sequences, folds_asked: int | None) -> None:
         chain = Chain(sequences)
         self._choice, self._sequences, self._folds_asked = choice, sequences, folds_asked
-        self._held_out, self._held_events = choice.arrays["held_out"], int(choice.arrays["held_out_events"][0])
+        self._held_out = choice.arrays["held_out"]
+        self._sampled, self._scored = choice.arrays["held_out_events"][[0, -1]].tolist()
         fit = np.append(choice.frame["log_likelihood"], chain.log_likelihood)
         parameters = np.append(choice.frame["parameters"], chain.free_parameters)
         columns = {
@@ -31,7 +32,7 @@ class Rivals:
         }
         if len(self._held_out):
             total = self._held_out.sum(axis=0)
-            columns |= {"held_out_log_likelihood": total, "held_out_per_event": total / self._held_events}
+            columns |= {"held_out_log_likelihood": total, "held_out_per_event": total / self._scored}
         self._frame = pd.DataFrame(columns)
         self.chain_bic = float(self._frame["bic"].iloc[-1])
 
@@ -41,8 +42,8 @@ class Rivals:
         if not notices and lead <= SLIGHT:
             text = (
                 "A plain Markov chain, in which each code depends only on the one before, explains these data "
-                f"{'better than' if lead < -SLIGHT else 'as well as'} any of these models. They are no evidence of "
-                "hidden states; a transition network may be the simpler account."
+                f"{'better than' if lead < -SLIGHT else 'as well as'} any of these models, by BIC. They are no "
+                "evidence of hidden states; a transition network may be the simpler account."
             )
             notices.append(Notice("chain_as_good", text))
         elif not notices and self._matched_by_chain:
@@ -52,7 +53,9 @@ class Rivals:
             )
             notices.append(Notice("chain_predicts", text))
         if self._folds_asked and not len(self._held_out):
-            notices.append(Notice("no_validation", "Cross-validation needs at least two actors.", "info"))
+            notices.append(
+                Notice("no_validation", "Cross-validation needs at least two actors who share a code.", "info")
+            )
         best = counted(self._choice.recommended, "state")
         reading = (
             f"A plain Markov chain fits about as well as {best} (their BICs differ by {abs(lead):,.1f})."
@@ -91,23 +94,34 @@ class Rivals:
 
     @property
     def _on_sample(self) -> str:
-        return f", on a random sample of {self._held_events:,} events" * (self._held_events < self._choice.events)
+        return f", on a random sample of {self._sampled:,} events" * (self._sampled < self._choice.events)
+
+    @property
+    def _unscored(self) -> str:
+        left = self._sampled - self._scored
+        text = (
+            f" Codes that occurred in one fold only ({counted(left, 'event')}) were not scored, and broke the session."
+        )
+        return text * (left > 0)
 
     def _validation_reading(self) -> str:
-        size = self._choice.sizes[simplest_of_the_best(self._held_out[:, :-1])]
+        models = self._held_out[:, :-1]
+        size, best = (self._choice.sizes[at] for at in (simplest_of_the_best(models), models.sum(axis=0).argmax()))
+        near = f" (the fewest that come within one standard error of the best, {best})" * (size != best)
         matched = self._matched_by_chain
         chain = f", but the chain predicts held-out actors at least as well as {matched}" * bool(matched)
-        return f"Among the hidden Markov models, cross-validation favours {counted(size, 'state')}{chain}."
+        return f"Among the hidden Markov models, cross-validation favours {counted(size, 'state')}{near}{chain}."
 
     def _validation_methods(self) -> str:
         return (
             f"Models were also compared by {len(self._held_out)}-fold cross-validation over whole actors"
             f"{self._on_sample}; each fold was fitted afresh, and one pseudo-event was added to each distribution "
-            "before scoring."
+            f"before scoring.{self._unscored}"
         )
 
     def _table(self) -> Table:
         validated = f" Held out: higher is better; {len(self._held_out)} folds of whole actors{self._on_sample}."
+        validated += self._unscored
         return Table(
             name="comparison",
             title="Beside a Markov chain",

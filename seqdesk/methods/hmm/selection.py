@@ -234,9 +234,10 @@ class Choice:
     def _fit_notices(self) -> list[Notice]:
         row, name, notices = self.frame.loc[self.shown], f"The model with {self.count(self.shown)}", []
         if self.events < EVENTS_PER_PARAMETER * row.parameters:
+            fewer = f"{self.noun}s or codes" if self.shown > 1 else "codes"
             text = (
                 f"{name} has {row.parameters:,} parameters for {self.events:,} events. With under "
-                f"{EVENTS_PER_PARAMETER} events for each, its probabilities are rough. Use fewer {self.noun}s or codes."
+                f"{EVENTS_PER_PARAMETER} events for each, its probabilities are rough. Use fewer {fewer}."
             )
             notices.append(Notice("too_little_data", text))
         if not row.starts_at_best:
@@ -265,7 +266,8 @@ class Choice:
         if self.rival:
             text = (
                 f"Another seed may recommend {self.count(self.rival)}: two searches for one size ended up to "
-                f"{2 * self.search_gaps.max():,.1f} apart in BIC, which is more than the lead of {self.recommended}."
+                f"{2 * self.search_gaps.max():,.1f} apart in BIC, which is more than the margin by which "
+                f"{self.count(self.recommended)} won."
             )
             notices.append(Notice("unsure_size", text))
         return notices

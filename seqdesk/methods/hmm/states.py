@@ -43,7 +43,8 @@ def run(sequences: Sequences, settings: StateSettings, progress: Progress) -> Re
         partial(folds.held_out, sizes, settings.seed),
     ]
     _, best, held_out = side_by_side(tasks, [0, main, each_fold * folds.count], progress.part(0, 0.9, "Fitting models"))
-    arrays = stored(best) | {"held_out": held_out, "held_out_events": np.array([folds.sequences.event_count])}
+    sampled_and_scored = np.array([folds.sequences.event_count, folds.scored_events])
+    arrays = stored(best) | {"held_out": held_out, "held_out_events": sampled_and_scored}
     return _present(sequences, settings, progress.part(0.9, 1), arrays)
 
 

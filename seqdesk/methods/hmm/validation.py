@@ -4,7 +4,7 @@ Each fold is searched afresh. Starting from the fit to all the data would let th
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,18 +48,35 @@ class Folds:
 
     @property
     def count(self) -> int:
-        """0 where no actors would be left to fit to."""
-        return int(self.of_session.max()) + 1 if self.of_session.any() else 0
+        """0 where there is nothing to predict: one actor, or no code that two folds share."""
+        return int(self.of_session.max()) + 1 if self.scored_events else 0
 
     def held_out(self, sizes: range, seed: int, progress: Progress) -> Floats:
         """Log-likelihoods [fold, model]."""
         tasks = [partial(self._held_out, fold, sizes, seed) for fold in range(self.count)]
         return np.reshape(side_by_side(tasks, [1] * self.count, progress), (self.count, len(sizes) + 1))
 
+    @cached_property
+    def scored_events(self) -> int:
+        return sum(self._split(fold)[1].event_count for fold in np.unique(self.of_session))
+
+    def _split(self, fold: int) -> tuple[Log, Log]:
+        """What is fitted, and what is scored.
+
+        A code that only this fold has is not scored. No fit says anything about it, and the way of smoothing, which
+        favours the chain, would decide the comparison.
+        """
+        log, tested = Log.of(self.sequences), self.of_session == fold
+        training = log.select(~tested)
+        known = np.bincount(training.codes, minlength=self.sequences.code_count) > 0
+        return training, log.select(tested).only(known)
+
     def _held_out(self, fold: int, sizes: range, seed: int, progress: Progress) -> Floats:
         """The fold's log-likelihood under the best model of each size for the other folds, and last under the chain."""
-        log, tested, shares = Log.of(self.sequences), self.of_session == fold, code_shares(self.sequences)
-        training, family = log.select(~tested), Hidden(1, shares)
+        (training, tested), shares = self._split(fold), code_shares(self.sequences)
+        if not tested.event_count:
+            return np.zeros(len(sizes) + 1)
+        family = Hidden(1, shares)
         best = search(family, sizes, training, self.effort, np.random.default_rng([seed, 2, fold]), progress)
         load_hmmlearn(progress)
         scores = []
@@ -67,10 +84,13 @@ class Folds:
         for size in sizes:
             sized = family.resized(size)
             [counts] = expected_counts(sized, best[size].vector[None], training, quiet(progress))
-            scores.append(score(sized.model(sized.normalised(counts + sized.neutral)), log.select(tested)))
-        fitted, unseen = chain_counts(self.sequences, ~tested) + shares, chain_counts(self.sequences, tested)
-        chain = np.sum(unseen[unseen > 0] * np.log((fitted / fitted.sum(axis=1, keepdims=True))[unseen > 0]))
-        return np.append(scores, chain)
+            scores.append(score(sized.model(sized.normalised(counts + sized.neutral)), tested))
+        fitted, unseen = (
+            chain_counts(Sequences.from_arrays(part.codes, part.offsets, self.sequences.names))
+            for part in (training, tested)
+        )
+        smooth = (fitted + shares) / (fitted.sum(axis=1, keepdims=True) + 1)
+        return np.append(scores, np.sum(unseen[unseen > 0] * np.log(smooth[unseen > 0])))
 
 
 def simplest_of_the_best(held_out: Floats) -> int:

@@ -1,10 +1,12 @@
 from dataclasses import replace
 from functools import cache, partial
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from benchmarks import logs
 from benchmarks.hmm_logs import agreement, drawn, planted_chain, planted_model
@@ -51,9 +53,9 @@ def test_planted_states_are_recovered_by_bic_and_by_cross_validation():
 def test_held_out_fit_is_worse_than_fit_and_equals_a_count_for_one_state():
     frame = result().table("comparison").frame
     assert (frame["held_out_log_likelihood"] < frame["log_likelihood"]).all()
-    counts = [np.bincount(codes, minlength=3) for codes in ([0, 0, 1, 2], [1, 1, 1, 0])]
+    counts = [np.bincount(codes, minlength=3) for codes in ([0, 0, 1, 2], [1, 1, 2, 0])]
     fitted = [(other + sum(counts) / 8) / 5 for other in counts[::-1]]
-    two = run(Sequences.from_lists([list("aabc"), list("bbba")]), max_states=1, folds=5).table("comparison").frame
+    two = run(Sequences.from_lists([list("aabc"), list("bbca")]), max_states=1, folds=5).table("comparison").frame
     assert two["held_out_log_likelihood"][0] == pytest.approx(np.sum(counts * np.log(fitted)))
 
 
@@ -231,3 +233,32 @@ def test_the_chain_is_set_against_the_recommended_model_on_held_out_actors(chain
 def test_the_chain_has_the_same_parameters_wherever_repeats_were_collapsed():
     log = replace(logs.collapsed(logs.random_log(1, 20, 20, 4)), repeats_collapsed=False)
     assert Chain(log).free_parameters == Chain(replace(log, repeats_collapsed=True)).free_parameters == 3 + 4 * 2
+
+
+def test_a_code_of_one_actor_alone_is_scored_for_no_model():
+    result = run(Sequences.from_lists([list("abzzzzba"), list("aabb")]), max_states=1, folds=5)
+    frame, shares = result.table("comparison").frame, np.array([4, 4, 4]) / 12
+    one_state = 4 * np.log((2 + 1 / 3) / 5) + 4 * np.log((2 + 1 / 3) / 9)
+    # Rows: opening, after a, after b. The first actor is scored as "ab" and "ba".
+    first, second = np.array([[1, 0, 0], [0, 1, 0], [1, 0, 1]]), np.array([[1, 0, 0], [1, 1, 0], [0, 1, 0]])
+    scored = np.array([[1, 1, 0], [0, 1, 0], [1, 0, 0]])
+    chain = sum(
+        np.sum(tested * np.log((fitted + shares) / (fitted.sum(axis=1, keepdims=True) + 1)))
+        for fitted, tested in ((second, scored), (first, second))
+    )
+    assert frame["held_out_log_likelihood"].tolist() == pytest.approx([one_state, chain])
+    assert frame["held_out_per_event"].tolist() == pytest.approx([one_state / 8, chain / 8])
+    assert "(4 events) were not scored" in result.methods
+    assert "random sample" not in result.methods
+
+
+def test_actors_who_share_no_code_cannot_be_cross_validated():
+    assert run(Sequences.from_lists([list("abab"), list("cdcd")]), max_states=1, folds=5).has_notice("no_validation")
+
+
+@given(st.lists(st.text("abz", min_size=1, max_size=6), min_size=1, max_size=5))
+def test_stretches_without_a_code_equal_splitting_the_text(sessions):
+    data = Sequences.from_lists([list(session) for session in sessions])
+    log = Log.of(data).only(np.array([name != "z" for name in data.names]))
+    found = ["".join(data.names[code] for code in log.codes[start:end]) for start, end in pairwise(log.offsets)]
+    assert found == [part for session in sessions for part in session.split("z") if part]
