@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqdesk.core.figures import Curve, Heatmap, HeatmapPanel, Network, NetworkPanel, Series
+from seqdesk.core.figures import Curve, Flags, Heatmap, HeatmapPanel, Network, NetworkPanel, Series
 from seqdesk.core.query import Query
 from seqdesk.core.result import Result
+from seqdesk.core.words import counted
 from seqdesk.methods.lsa.cells import CRITICAL_Z, Cells, Floats
 from seqdesk.methods.lsa.pooled import FEW_EXPECTED, Z_95
 from seqdesk.stats.actors import ratio
@@ -38,16 +39,20 @@ def _heatmap(
     sizes = abs(values[[panel.table for panel in panels]])
     sizes = sizes[np.isfinite(sizes)]
     doubtful = cells.few_expected & np.isfinite(values) & (values is cells.z)
+    marked = cells.significant & ~(_contrary(cells) & (values is cells.z))
+    caption += f" Significant: {criterion_words(cells)}."
+    if left := int((cells.significant & ~marked)[[panel.table for panel in panels]].sum()):
+        caption += (
+            f" Left unmarked: {counted(left, 'significant cell')} in which z points the other way than the shuffles."
+        )
     return Heatmap(
         name=name,
         title=title,
-        caption=f"{caption} Marked cells are significant ({criterion_words(cells)}).",
+        caption=caption,
         rows=cells.names,
         columns=cells.names,
         panels=tuple(
-            HeatmapPanel(
-                title=heading, values=values[at], bold=cells.significant[at], doubtful=doubtful[at], query=query
-            )
+            HeatmapPanel(title=heading, values=values[at], bold=marked[at], doubtful=doubtful[at], query=query)
             for at, heading, query in panels
         ),
         row_label="Given",
@@ -58,6 +63,14 @@ def _heatmap(
         decimals=2 if len(cells.names) <= 8 and len(panels) == 1 else 1,
         doubtful_label=f"Fewer than {FEW_EXPECTED} expected",
     )
+
+
+def z_misleads(cells: Cells, panels: Sequence[Panel]) -> bool:
+    return bool((cells.significant & _contrary(cells))[[panel.table for panel in panels]].any())
+
+
+def _contrary(cells: Cells) -> Flags:
+    return np.sign(cells.z) != np.sign(cells.standing)
 
 
 def criterion_words(cells: Cells) -> str:
@@ -71,7 +84,7 @@ def diagram(cells: Cells, panels: Sequence[Panel], avoided: bool) -> Network:
     """Arrows bear the pooled z, unless for one of them it points against the shuffle test."""
     tables = [panel.table for panel in panels]
     drawn = cells.significant if avoided else cells.above
-    agree = bool((np.sign(cells.z) == np.sign(cells.standing))[tables][drawn[tables]].all())
+    agree = not (drawn & _contrary(cells))[tables].any()
     weights = np.where(drawn, cells.z if agree else cells.standing, 0.0)
     caption = (
         f"Transitions at lag {cells.lags[tables[0]]} that are {'more or less' if avoided else 'more'} frequent than "

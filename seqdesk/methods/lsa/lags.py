@@ -152,7 +152,7 @@ def _maps(cells: Cells, settings: LagSettings) -> list[Figure]:
     shown = [panels[min(settings.shown_lag, len(panels)) - 1]]
     maps = [figures.z_heatmap(cells, shown), figures.diagram(cells, shown, settings.avoided)]
     if cells.chance:
-        maps.append(figures.shuffle_heatmap(cells, shown))
+        maps.insert(0 if figures.z_misleads(cells, shown) else 2, figures.shuffle_heatmap(cells, shown))
     if 1 < len(panels) <= MOST_PANELS and len(cells.names) <= MOST_CODES_IN_PANELS:
         maps.append(figures.z_heatmap(cells, panels, "z_by_lag", "z at every lag"))
     return maps

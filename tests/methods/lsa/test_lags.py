@@ -169,3 +169,16 @@ def test_derived_sequences_are_called_descriptive():
 def test_refusals_name_their_cause(log, settings, cause):
     with pytest.raises(UserError, match=cause):
         run("lsa", log, **settings)
+
+
+def test_a_cell_is_never_starred_on_the_wrong_side_of_chance():
+    """Sessions alternate within one pair of codes: repeats beat the pooled count, yet are rarer than in shuffles."""
+    pairs = ["AB", "CD", "EF", "GH", "IJ", "KL"] * 8
+    result = run("lsa", log_of(*((a + a + b + a + b + b) * 6 for a, b in pairs)), max_lag=1)
+    repeat = result.table("cells").frame.iloc[0]
+    assert (repeat["significant"], repeat["z"] > 0, repeat["observed"] < repeat["null_mean"]) == (True, True, True)
+    shuffled, pooled = result.figures[0], result.figure("z")
+    assert shuffled.name == "z_shuffle"
+    assert shuffled.panels[0].bold[0, 0]
+    assert not pooled.panels[0].bold[0, 0]
+    assert "12 significant cells" in pooled.caption
