@@ -138,10 +138,11 @@ def _tell_sorted(account: Account, times: Times | None) -> None:
     if times and times.dated:
         account.tell("sorted", f"The rows were not in time order, and were sorted by {by}.", "info")
     else:
+        part = "within a session" if account.recipe.session else "for each day or recording"
         account.tell(
             "sorted",
-            f"The rows were not in order, and were sorted by {by}. If it starts again for each day or recording, "
-            "choose the column that tells these apart as the session.",
+            f"The rows were not in order, and were sorted by {by}. If it starts again {part}, "
+            f"{'add' if account.recipe.session else 'choose'} the column that tells the parts apart as the session.",
         )
 
 

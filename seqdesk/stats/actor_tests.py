@@ -25,6 +25,7 @@ from seqdesk.stats import actor_wording as wording
 from seqdesk.stats.actor_contrasts import Contrast
 from seqdesk.stats.actor_scores import BetweenScore, Rates
 from seqdesk.stats.actors import (
+    NO_GROUPS,
     TOO_LITTLE,
     Floats,
     Units,
@@ -98,7 +99,7 @@ def compare_rates(
     Actors in one of the two groups exchange labels with each other; actors in both swap their own two.
     """
     if units.grouping is None:
-        raise UserError("There are no groups to compare. Choose an attribute under “Groups”.")
+        raise UserError(NO_GROUPS)
     require_enough(iterations, alpha, "permutations")
     labels = units.grouping.labels
     rates, present = _rates(numerators, denominators, denominator_of)

@@ -27,6 +27,10 @@ Floats = NDArray[np.float64]
 Weights = NDArray[np.float32]  # [unit, resample]
 
 TOO_LITTLE = "Too little data to test"
+NO_GROUPS = (
+    "There are no groups to compare. Choose an attribute under “Groups”. If none is offered, attach a table of groups "
+    "in the Data panel."
+)
 FEWEST_ACTORS = 5  # for a bootstrap
 MAX_PAIR_SUMS = 100_000_000  # over three times what the longest log can have at one lag
 TIE = 1e-9  # statistics this close, relatively, are equal but for rounding

@@ -54,7 +54,7 @@ def run(sequences: Sequences, settings: ActorSettings, progress: Progress) -> Re
         pd.DataFrame(probability.T, columns=summary.frame["probability_column"].tolist(), copy=False),
     ]
     return Result(
-        reading=_reading(summary.frame, units, settings),
+        reading=_reading(summary.frame, units, settings, repeats),
         methods=f"{_methods(sequences, units, settings)} {repeats.methods}".strip(),
         references=(BAKEMAN_QUERA,),
         figures=_spread(summary),
@@ -178,13 +178,15 @@ def _spread(summary: Table) -> tuple[Bars, ...]:
     return (figure,)
 
 
-def _reading(frame: pd.DataFrame, units: Units, settings: ActorSettings) -> tuple[str, ...]:
+def _reading(frame: pd.DataFrame, units: Units, settings: ActorSettings, repeats: Repeats) -> tuple[str, ...]:
     row_noun = _row_noun(units)
-    findings = [
-        f"{row.given} → {row.target} has the highest median Yule’s Q ({row.median:.2f}), and is above 0 in "
-        f"{row.positive:,} of {counted(row.actors, 'case')} with enough events."
-        for row in _typical(frame).head(1).itertuples()
-    ]
+    findings = []
+    for row in _typical(frame).head(1).itertuples():
+        sign = "" if repeats.structural or repeats.scarce else f", and is above 0 in {row.positive:,}"
+        findings.append(
+            f"{row.given} → {row.target} has the highest median Yule’s Q ({row.median:.2f}){sign} of "
+            f"{counted(row.actors, 'case')} with enough events."
+        )
     return (
         *findings,
         f"Q and the transitional probability of {counted(len(frame), 'pair')} of codes at lag {settings.lag} were "

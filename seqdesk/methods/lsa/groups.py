@@ -19,7 +19,7 @@ from seqdesk.methods.lsa.pooled import yules_q
 from seqdesk.methods.lsa.settings import GroupSettings
 from seqdesk.methods.lsa.shuffling import shuffle_cells, shuffling_seconds
 from seqdesk.stats.actor_tests import WESTFALL_YOUNG, RateComparison, compare_rates
-from seqdesk.stats.actors import Units
+from seqdesk.stats.actors import NO_GROUPS, Units
 from seqdesk.stats.repeats import Repeats, judge_repeats
 from seqdesk.stats.shuffles import BESAG_CLIFFORD
 
@@ -30,7 +30,7 @@ MOST_GROUPS_READ = 4
 def run(sequences: Sequences, settings: GroupSettings, progress: Progress) -> Result:
     grouping = sequences.grouping(settings.group)
     if grouping is None:
-        raise UserError("There are no groups to compare. Choose an attribute under “Groups”.")
+        raise UserError(NO_GROUPS)
     groups, size = len(grouping.labels), sequences.code_count
     reachable(sequences, range(settings.lag, settings.lag + 1), max(groups, groups * (groups - 1) // 2))
     repeats = judge_repeats(sequences, settings.repeats)
@@ -67,6 +67,7 @@ def run(sequences: Sequences, settings: GroupSettings, progress: Progress) -> Re
         f"{compared or untested}",
         references=(*references, *[BESAG_CLIFFORD] * bool(scarce), *[WESTFALL_YOUNG] * bool(compared)),
         figures=(
+            *([figures.shuffle_heatmap(cells, panels)] if figures.z_misleads(cells, panels) else []),
             figures.z_heatmap(cells, panels, title="z by group"),
             replace(figures.diagram(cells, panels, settings.avoided), title="Diagrams by group"),
             *_difference_maps(cells, grouping, comparison, query),

@@ -9,10 +9,11 @@ from seqdesk.core.progress import Progress
 from seqdesk.core.result import Notice, Result, Table
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.settings import Settings, group_setting, setting
-from seqdesk.core.words import counted, listed
+from seqdesk.core.words import counted, listed, quoted
 from seqdesk.methods.overview.figures import frequency_bars, length_histogram, position_figures
 
 RARE_EVENTS = 10
+DOMINANT_SHARE, DOMINANT_FACTOR = 0.2, 10  # of all events, and times the median actor's
 TRAMINER = (
     "Gabadinho, A., Ritschard, G., Müller, N. S., & Studer, M. (2011). Analyzing and visualizing state sequences in R "
     "with TraMineR. Journal of Statistical Software, 40(4), 1–37. https://doi.org/10.18637/jss.v040.i04"
@@ -124,6 +125,7 @@ def _notices(sequences: Sequences, codes: pd.DataFrame, ungrouped: int) -> tuple
             "you can merge rare codes in the Data panel."
         )
         notices.append(Notice("rare-codes", text))
+    notices += _dominance(sequences, codes)
     if lone := int((sequences.lengths == 1).sum()):
         text = f"{counted(lone, 'session has', 'sessions have')} only one event, and so no transition."
         notices.append(Notice("one-event-sessions", text, "info"))
@@ -131,3 +133,18 @@ def _notices(sequences: Sequences, codes: pd.DataFrame, ungrouped: int) -> tuple
         text = f"{counted(ungrouped, 'session has', 'sessions have')} no group, and counted only towards the totals."
         notices.append(Notice("ungrouped-sessions", text))
     return tuple(notices)
+
+
+def _dominance(sequences: Sequences, codes: pd.DataFrame) -> list[Notice]:
+    """Course logs hold the teacher's clicks among the students'."""
+    events = np.bincount(sequences.actor_of_session, sequences.lengths)
+    if events.max() < max(DOMINANT_SHARE * sequences.event_count, DOMINANT_FACTOR * np.median(events)):
+        return []
+    own = code_totals(sequences.select(sequences.actor_of_session == events.argmax()))[0]
+    held = own > codes.events / 2
+    most = f", and most of those of {quoted(codes[held].nlargest(3, 'events').code, 3)}" if held.any() else ""
+    text = (
+        f"One of the {len(events):,} actors has {events.max() / sequences.event_count:.0%} of the events{most}. Pooled "
+        "results lean on that actor. If it is a teacher or an administrator, leave it out in the Data panel."
+    )
+    return [Notice("dominant-actor", text)]

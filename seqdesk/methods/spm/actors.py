@@ -19,7 +19,7 @@ from seqdesk.methods.spm.settings import ActorTableSettings, GroupSettings, Outc
 from seqdesk.methods.spm.significance import Floats
 from seqdesk.methods.spm.wording import ZAKI, ZHANG, amount, pattern_heading
 from seqdesk.stats.actor_tests import WESTFALL_YOUNG, ActorTest, compare_rates, outcome_units, relate_rates
-from seqdesk.stats.actors import Units, ratio
+from seqdesk.stats.actors import NO_GROUPS, Units, ratio
 
 _RATE_LABEL = "Instances per 100 available positions"
 
@@ -42,7 +42,7 @@ def tabulate_actors(sequences: Sequences, settings: ActorTableSettings, progress
 def compare_groups(sequences: Sequences, settings: GroupSettings, progress: Progress) -> Result:
     grouping = sequences.grouping(settings.group)
     if grouping is None:
-        raise UserError("There are no groups to compare. Choose an attribute under “Groups”.")
+        raise UserError(NO_GROUPS)
     rates = _rates(sequences, settings, Units.of(sequences, grouping), progress)
     compare = partial(compare_rates, rates.units, rates.instances, **_options(rates, settings))
     test = rates.tested(compare, progress.part(0.3, 1, "Permuting actors"))

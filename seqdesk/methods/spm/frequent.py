@@ -59,13 +59,17 @@ class Frequent:
         if not len(self.listed):
             return f"No pattern of {self._length_range} occurs {self.rule}. Ask for less, or loosen the limits."
         verb = "occurs" if len(self.listed) == 1 else "occur"
-        found = counted(len(self.listed), "pattern")
-        return f"{found} of {self._length_range} {verb} {self.rule}, {limits_in_words(self.query)}."
+        found, lengths = counted(len(self.listed), "pattern"), self.tree.length[self.listed]
+        sizes = _lengths_in_words(lengths.min(), lengths.max())
+        return f"{found} of {sizes} {verb} {self.rule}, {limits_in_words(self.query)}."
 
     @property
     def _length_range(self) -> str:
-        shortest, longest = self.lengths.start, self.lengths.stop - 1
-        return counted(shortest, "code") if longest <= shortest else f"{shortest} to {longest} codes"
+        return _lengths_in_words(self.lengths.start, self.lengths.stop - 1)
+
+
+def _lengths_in_words(shortest: int, longest: int) -> str:
+    return counted(shortest, "code") if longest <= shortest else f"{shortest} to {longest} codes"
 
 
 def frequent_patterns(

@@ -149,7 +149,7 @@ class _Grouped(Settings):
 
 class _Related(Settings):
     outcome: str | None = setting(
-        None, "Outcome", "A numeric attribute, such as a grade.", kind="outcome", off="The only numeric attribute"
+        None, "Outcome", "A numeric attribute, such as a grade.", kind="outcome", off="Automatic, if there is only one"
     )
 
 

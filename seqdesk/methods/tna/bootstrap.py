@@ -33,7 +33,7 @@ from seqdesk.methods.tna.presenting import (
 from seqdesk.methods.tna.resampling import Sample, require_room, summing_seconds
 from seqdesk.methods.tna.settings import iterations_setting
 from seqdesk.methods.tna.stacks import CACHED
-from seqdesk.stats.actors import TIE, Floats, bootstrap_weights, require_enough
+from seqdesk.stats.actors import FEWEST_ACTORS, TIE, Floats, bootstrap_weights, require_enough
 
 
 class BootstrapSettings(Settings):
@@ -133,7 +133,9 @@ def run(sequences: Sequences, settings: BootstrapSettings, progress: Progress, n
         found.append(bootstrap(sample, settings, stage.part(0.05, 1), place))
     whole, *groups = found
     require_edges(whole.sample.totals)
-    methods = f" {bootstrap_methods(settings)}{' Each group was also resampled by itself.' * bool(groups)}"
+    resampled = sum(edges.sample.enough for edges in groups)
+    which = "" if resampled == len(groups) else f" of at least {FEWEST_ACTORS} actors"
+    methods = f" {bootstrap_methods(settings)}" + f" Each group{which} was also resampled by itself." * bool(resampled)
     return Result(
         reading=_reading(model, whole, settings),
         methods=model_methods(model) + (methods if whole.sample.enough else NOT_RESAMPLED),
@@ -177,15 +179,17 @@ def _table(model: Model, found: list[Edges], grouping: Grouping | None, settings
     columns["totals"] = [edges.sample.totals for edges in found]
     arrays = {name: np.array(values if grouping else values[0]) for name, values in columns.items()}
     axis = {"group": grouping.labels} if grouping else {}
-    totals = arrays.pop("totals")
+    totals, resampled = arrays.pop("totals"), any(edges.sample.enough for edges in found)
+    note = f"A stable edge {_rule(settings)}. p is the share in which it did not; it is no test against chance."
     return Table(
         name="group_edges" if grouping else "edges",
         title="Edge stability by group" if grouping else "Edge stability",
         frame=edge_frame(model, arrays, totals, **axis),
-        note=f"A stable edge {_rule(settings)}. p is the share in which it did not; it is no test against chance.",
+        note=note if resampled else "There were too few actors to resample.",
         labels={"ci_low": f"{_level(settings)} CI low", "ci_high": f"{_level(settings)} CI high", "sd": "SD"},
         main_columns=(*axis, "from", "to", *names[:5]),
         query=model.query(grouping),
+        supplementary=not resampled,
     )
 
 
@@ -270,7 +274,7 @@ def _notices(whole: Edges, groups: list[Edges], grouping: Grouping | None) -> li
         return [too_few_actors(whole.sample.contributing)]
     sizes = dict(zip(grouping.labels if grouping else (), (edges.sample for edges in groups), strict=True))
     small = [too_few_actors(sample.contributing, label) for label, sample in sizes.items() if not sample.enough]
-    return [
-        *small,
-        *few_actors(min(sample.contributing for sample in (whole.sample, *sizes.values()) if sample.enough)),
-    ]
+    resampled: dict[str | None, Sample] = {None: whole.sample}
+    resampled |= {label: sample for label, sample in sizes.items() if sample.enough}
+    smallest = min(resampled, key=lambda label: resampled[label].contributing)
+    return [*small, *few_actors(resampled[smallest].contributing, smallest)]

@@ -95,6 +95,7 @@ IN_WORDS = {
     "Diffusion": "diffusion",
     "Clustering": "clustering",
 }
+MEASURE_LABELS = {measure: words.capitalize() for measure, words in IN_WORDS.items()}
 
 
 def normalized(values: Floats) -> Floats:

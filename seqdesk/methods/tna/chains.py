@@ -71,7 +71,11 @@ def above_chance(sequences: Sequences, settings: Settings, progress: Progress, l
                 query=table.query,
             ),
         ),
-        notices=tuple(notice for notice in lsa.notices if notice.name != "few_expected"),  # no z is shown here
+        notices=tuple(
+            replace(notice, text=notice.text.replace("under “More settings”", "in the Lag sequential panel"))
+            for notice in lsa.notices
+            if notice.name != "few_expected"  # no z is shown here
+        ),
     )
 
 

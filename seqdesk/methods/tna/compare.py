@@ -28,7 +28,7 @@ from seqdesk.methods.tna.presenting import (
 from seqdesk.methods.tna.resampling import centrality_seconds, summing_seconds
 from seqdesk.methods.tna.settings import iterations_setting, measures_setting
 from seqdesk.stats.actor_tests import WESTFALL_YOUNG
-from seqdesk.stats.actors import TOO_LITTLE, Floats, Units
+from seqdesk.stats.actors import NO_GROUPS, TOO_LITTLE, Floats, Units
 
 
 class CompareSettings(Settings):
@@ -49,7 +49,7 @@ class CompareSettings(Settings):
 def run(sequences: Sequences, settings: CompareSettings, progress: Progress, network: Result) -> Result:
     model, grouping = Model.behind(network, sequences), sequences.grouping(settings.group)
     if grouping is None:
-        raise UserError("There are no groups to compare. Choose an attribute under “Groups”, or import a group column.")
+        raise UserError(NO_GROUPS)
     if len(grouping.labels) < 2:
         raise UserError(f"{TOO_LITTLE}: “{grouping.attribute}” has only one group. Choose another attribute.")
     units, measures = Units.of(sequences, grouping), CHOSEN[settings.measures]

@@ -4,6 +4,7 @@ import numpy as np
 
 from seqdesk.core.figures import BarPanel, Bars, Figure, Flags, NetworkPanel, Series
 from seqdesk.core.result import Table
+from seqdesk.methods.tna.centrality import MEASURE_LABELS
 from seqdesk.methods.tna.differences import Comparison, Differences
 from seqdesk.methods.tna.presenting import (
     MOST_BARS,
@@ -49,7 +50,9 @@ def tables(comparison: Comparison) -> tuple[Table, ...]:
     if comparison.measures:
         nodes = tidy({**pairs, "measure": comparison.measures, "code": model.nodes}, columns(comparison.nodes, "value"))
         title = "Centrality differences"
-        found.append(Table(name="centrality_differences", title=title, frame=nodes, labels=LABELS, note=note))
+        found.append(
+            Table(name="centrality_differences", title=title, frame=nodes, labels=LABELS | MEASURE_LABELS, note=note)
+        )
     return (*found, _similarity_table(comparison))
 
 
@@ -68,7 +71,8 @@ def _overall_table(comparison: Comparison) -> Table:
         title="Overall test",
         frame=tidy({("group_a", "group_b"): comparison.pairs}, columns),
         labels=LABELS | {"largest_z": "Largest |z|"},
-        note="The largest standardised difference in any edge, set against the largest in each permutation.",
+        note="The largest z of any edge, set against the largest in each permutation. z compares the actors’ own "
+        "rates, and so differs a little from the effect size, which compares the groups’ pooled weights.",
     )
 
 

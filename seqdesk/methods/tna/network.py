@@ -14,7 +14,7 @@ from seqdesk.core.result import Notice, Result, Table
 from seqdesk.core.sequences import Grouping, Sequences
 from seqdesk.core.words import counted, listed, percent, quoted
 from seqdesk.methods.tna import references
-from seqdesk.methods.tna.centrality import IN_WORDS, MEASURES, Graphs, normalized
+from seqdesk.methods.tna.centrality import MEASURE_LABELS, MEASURES, Graphs, normalized
 from seqdesk.methods.tna.model import MAX_NODES, Model
 from seqdesk.methods.tna.presenting import (
     centrality_methods,
@@ -142,7 +142,7 @@ def _tables(model: Model, fits: list[Fit], grouping: Grouping | None, progress: 
         Table(
             **named("centrality_matrix", "Centralities"),
             frame=tidy(by_node, central),
-            labels={measure: IN_WORDS[measure].capitalize() for measure in measures},
+            labels=MEASURE_LABELS,
             main_columns=(*by_node, *(measure for measure in DRAWN_MEASURES if measure in measures)),
             note=f"{centrality_methods(model)} An empty cell is undefined.",
         ),
@@ -156,10 +156,13 @@ def _tables(model: Model, fits: list[Fit], grouping: Grouping | None, progress: 
         Table(
             **named("summary", "Network summary"),
             frame=tidy({**axis, "metric": [*fits[0].summary]}, {"value": metrics}),
+            note="Edges, density, strengths and degrees count loops here, as in the R package tna, whatever the "
+            "centralities do. Density is edges over n(n − 1) for n nodes, and at most 1.",
         ),
         Table(
             **named("centralities", "Centralities in long form"),
             frame=tidy({**by_node, "measure": measures}, {"value": np.stack([*central.values()], axis=-1)}),
+            labels=MEASURE_LABELS,
             supplementary=True,
         ),
     ]
@@ -195,7 +198,7 @@ def _figures(model: Model, whole: Fit, groups: list[Fit]) -> tuple[Figure, ...]:
     def bars(name: str, title: str, fits: list[Fit]) -> Bars:
         panels = tuple(
             BarPanel(
-                title=IN_WORDS[measure].capitalize(),
+                title=MEASURE_LABELS[measure],
                 series=tuple(Series(label=fit.title, values=fit.centralities[measure][nodes]) for fit in fits),
             )
             for measure in DRAWN_MEASURES

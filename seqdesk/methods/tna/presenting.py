@@ -165,8 +165,9 @@ def without_resampling(model: Model, totals: Floats, actors: int) -> Result:
     )
 
 
-def few_actors(actors: int) -> tuple[Notice, ...]:
-    text = f"With only {actors} actors to draw from, resampling understates the uncertainty. Read it with caution."
+def few_actors(actors: int, group: str | None = None) -> tuple[Notice, ...]:
+    where = "to draw from" if group is None else f"in “{group}”"
+    text = f"With only {actors} actors {where}, resampling understates the uncertainty. Read it with caution."
     return (Notice("few_actors", text),) if actors < FEW_ACTORS else ()
 
 

@@ -12,7 +12,7 @@ from seqdesk.core.sequences import Sequences
 from seqdesk.core.settings import Settings, seed_setting, setting
 from seqdesk.core.words import listed
 from seqdesk.methods.tna import references
-from seqdesk.methods.tna.centrality import CHOSEN, IN_WORDS, centralities
+from seqdesk.methods.tna.centrality import CHOSEN, IN_WORDS, MEASURE_LABELS, centralities
 from seqdesk.methods.tna.model import Model
 from seqdesk.methods.tna.presenting import centrality_methods, few_actors, model_methods, tidy, without_resampling
 from seqdesk.methods.tna.resampling import Sample, centrality_seconds, summing_seconds
@@ -66,14 +66,15 @@ def run(sequences: Sequences, settings: StabilitySettings, progress: Progress, n
                 name="stability",
                 title="Stability coefficients",
                 frame=tidy({"measure": measures}, {"cs": cs}),
-                labels={"cs": "CS coefficient"},
+                labels=MEASURE_LABELS | {"cs": "CS coefficient"},
                 note=f"CS is {definition}. It should be at least 0.25, and preferably 0.5.",
             ),
             Table(
                 name="stability_curve",
                 title="Stability curve",
                 frame=frame,
-                labels={"drop": "Share dropped", "share_above": f"Share at or above {settings.correlation:g}"},
+                labels=MEASURE_LABELS
+                | {"drop": "Share dropped", "share_above": f"Share at or above {settings.correlation:g}"},
                 note="A draw in which every node has the same centrality has no correlation and is left out.",
                 supplementary=True,
             ),
@@ -116,7 +117,7 @@ def _correlations(sample: Sample, measures: tuple[str, ...], settings: Stability
 def _figures(measures: tuple[str, ...], curve: dict[str, Floats], settings: StabilitySettings) -> tuple[Curve, ...]:
     def figure(name: str, title: str, caption: str, column: str, y_label: str, rule: float) -> Curve:
         series = tuple(
-            Series(label=IN_WORDS[measure].capitalize(), values=values)
+            Series(label=MEASURE_LABELS[measure], values=values)
             for measure, values in zip(measures, curve[column], strict=True)
             if np.isfinite(values).any()
         )

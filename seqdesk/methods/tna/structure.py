@@ -202,7 +202,9 @@ def _reading(
     reading = [f"Pruning keeps {distinct_edges(model, kept & present).sum():,} of {edges}."]
     if count := int(community.max()) + 1 if community.any() else 0:
         largest = np.argsort(-np.bincount(community), kind="stable")[:3]
-        parts = "; ".join(listed([model.nodes[node] for node in np.flatnonzero(community == c)], 4) for c in largest)
+        parts = "; ".join(
+            listed([f"“{model.nodes[node]}”" for node in np.flatnonzero(community == c)], 4) for c in largest
+        )
         weak = ", a weak division" * (modularity < WEAK_MODULARITY)
         reading.append(
             f"The nodes fall into {count} communities (modularity {modularity:.2f}{weak})"
@@ -213,7 +215,7 @@ def _reading(
     if len(found):
         size, members = found["size"].iloc[0], found["members"].iloc[0]
         count = int((found["size"] == size).sum())
-        strongest_one = f"; the strongest is {members}" if count > 1 else f": {members}"
+        strongest_one = f"{'; the strongest is' if count > 1 else ':'} {members.rstrip('.')}"
         reading.append(f"There {'are' if count > 1 else 'is'} {counted(count, 'clique')} of {size}{strongest_one}.")
     else:
         reading.append("No codes form a clique at this threshold.")

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
-from seqdesk.core.figures import Network, NetworkPanel
+from seqdesk.core.figures import Flags, Network, NetworkPanel
 from seqdesk.core.query import Query
 from seqdesk.core.style import Style
 from seqdesk.plots import axes
@@ -164,16 +164,16 @@ class _Diagram:
         edges = Edges(stage, centre, weights, self.faint[place], self.ink, figure.directed)
         sparse = self.labelled and len(self.names) <= 16 and len(edges.weights) <= 80
         edges.draw(canvas, dotted=sparse and figure.directed and figure.look == "rings" and self.weights.min() >= 0)
-        self._draw_nodes(canvas, stage, centre, panel)
+        self._draw_nodes(canvas, stage, centre, panel, loops := np.diagonal(weights) != 0)
         if self.labelled and len(edges.weights):
-            room = stage.room(np.diagonal(weights) != 0)
+            room = stage.room(loops)
             if stage.names is not None:
                 room.take(stage.names, stage.nodes.name_halves)
             edges.draw_labels(canvas, room, self.label_face, self.decimals)
         canvas.probes.append(partial(self._probe, panel, stage, edges, area))
         canvas.finders.append(partial(self._find, panel, edges))
 
-    def _draw_nodes(self, canvas: Canvas, stage: Stage, centre: complex, panel: NetworkPanel) -> None:
+    def _draw_nodes(self, canvas: Canvas, stage: Stage, centre: complex, panel: NetworkPanel, loops: Flags) -> None:
         if panel.communities is None:
             colours = colours_for(self.names, self.figure.palette, self.style)
             fills = [node_fill(stage.nodes, colour, self.style, self.figure.look == "plain") for colour in colours]
@@ -181,7 +181,7 @@ class _Diagram:
             by_community = self._community_fills()
             fills = [by_community[one] for one in panel.communities[self.kept].tolist()]
         if stage.names is not None:
-            _draw_names(canvas, stage, centre)
+            _draw_names(canvas, stage, centre, loops)
         for node, at in enumerate((stage.points + centre).tolist()):
             initial = 0.0 if panel.initial is None else float(panel.initial[self.kept[node]])
             draw_node(canvas, stage.nodes, node, at, fills[node], initial)
@@ -233,14 +233,14 @@ class _Diagram:
         return Spot("\n".join(lines), disc(at.real, at.imag, stage.nodes.rim + 1), move=move)
 
 
-def _draw_names(canvas: Canvas, stage: Stage, centre: complex) -> None:
+def _draw_names(canvas: Canvas, stage: Stage, centre: complex, loops: Flags) -> None:
     """Beside the nodes, on white, with a thin line to any that stands far from its own."""
     assert stage.names is not None
     nodes = stage.nodes
     for node, (name, half) in enumerate(zip(stage.names.tolist(), nodes.name_halves.tolist(), strict=True)):
         area, at = area_of(name + centre, half), stage.points[node] + centre
         near = complex(min(max(at.real, area.left()), area.right()), min(max(at.imag, area.top()), area.bottom()))
-        past_loop = stage.looped[node] and ((near - at) / stage.outward[node]).real > 0.85 * abs(near - at)
+        past_loop = loops[node] and ((near - at) / stage.outward[node]).real > 0.85 * abs(near - at)
         if abs(near - at) > nodes.rim + 9 and not past_loop:
             canvas.line(at.real, at.imag, near.real, near.imag, Stroke(RULE, 0.4))
         canvas.shape(box(area, 2), "#d8ffffff")

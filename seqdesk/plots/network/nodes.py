@@ -57,7 +57,7 @@ def design_nodes(names: list[str], numbers: list[int], style: Style, panels: int
     count, size = len(names), style.font_size
     face = Face.of(style).scaled(0.86 if panels == 1 else 0.75)
     largest = size * (3.3 if count <= 10 else 2.6 if count <= 16 else 1.7 if count <= 24 else 1.15)
-    largest = min(largest, size * (9 if panels <= 4 else 2.6 if panels <= 6 else 1.4))
+    largest = min(largest, size * (9 if panels == 1 or (count <= 5 and panels <= 4) else 2.5 if panels <= 6 else 1.4))
     fitted = [_fitted(name, face) for name in names]
     needed = max(radius for radius, _ in fitted)
     naming: Naming

@@ -33,3 +33,10 @@ def test_groups_and_sessions_without_one():
 
 def test_a_single_event():
     assert overview(Sequences.from_lists([["a"]])).reading == ("The data hold 1 event of 1 code in 1 session.",)
+
+
+def test_an_actor_who_outweighs_the_others_is_pointed_out_but_not_named():
+    students = [list("abab")] * 10
+    assert not overview(Sequences.from_lists(students)).has_notice("dominant-actor")
+    result = overview(Sequences.from_lists([*students, list("ggggga" * 10)]))
+    assert "One of the 11 actors has 60% of the events, and most of those of “g”." in result.notices[0].text

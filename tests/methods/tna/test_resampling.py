@@ -225,3 +225,13 @@ def test_the_network_of_hidden_states_counts_their_paths():
     assert [len(find_occurrences(paths, edges.query_of(row), Progress()).sessions) for row in range(4)] == [
         *edges.frame["count"]
     ]
+
+
+@pytest.mark.parametrize(
+    ("groups", "told"),
+    [("aaaabbbb", ""), ("aaaaaabb", "Each group of at least 5 actors"), ("ab" * 5, "Each group was")],
+)
+def test_the_methods_speak_only_of_groups_that_were_resampled(groups, told):
+    result = run("tna-bootstrap", replace(log(*["ABCAB"] * len(groups), groups=groups), group="group"))
+    assert told in result.methods
+    assert ("Each group" in result.methods) == bool(told) == (not result.table("group_edges").supplementary)
