@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,8 @@ _HEADINGS = {
 }
 _CAPITALS = ("aic", "bic", "ci", "sd", "se")
 _VERDICTS = ("significant", "stable")
+_COMPARED = ("group_a", "group_b")
+_MOST_TRIMMED = 30  # columns
 _MOST_DECIMALS = 6
 _SAMPLE = 100_000
 _ROUNDING_ERROR = 1e-9
@@ -47,6 +50,24 @@ def page_columns(table: Table) -> list[str]:
     return [column for column in table.main_columns if column in table.frame] or list(table.frame.columns)
 
 
+def trimmed(table: Table) -> Table:
+    """The same, but its main columns are only those that say something. The note tells what was left out."""
+    names, frame, note = page_columns(table), table.frame, table.note
+    if len(names) > _MOST_TRIMMED or frame.empty:
+        return table
+    left_out = [name for name in names if _is_empty(table, name)]
+    if {*_COMPARED} <= {*names} and all(frame[name].nunique() == 1 for name in _COMPARED):
+        left_out += _COMPARED
+        note = "A is “{}” and B is “{}”. ".format(*(frame[name].iloc[0] for name in _COMPARED)) + note
+    kept = tuple(name for name in names if name not in left_out)
+    return replace(table, main_columns=kept, note=note.strip()) if left_out and kept else table
+
+
+def _is_empty(table: Table, column: str) -> bool:
+    first = shown_values(replace(table, frame=table.frame.head(1)), column)  # settles it for most columns
+    return bool(first.isna().all() and shown_values(table, column).isna().all())
+
+
 def is_number(table: Table, column: str) -> bool:
     """Whether the column holds numbers, which are aligned to the right."""
     return table.frame[column].dtype.kind in "iuf"
@@ -63,13 +84,18 @@ def cell_formatter(table: Table, column: str, plain: bool = False) -> CellFormat
 
     plain: without thousands separators and the typographic minus, so that a spreadsheet reads the numbers back.
     """
-    values = table.frame[column]
-    write: CellFormatter = _text
-    if is_p_value(table, column):
-        write = p_text
-    elif is_number(table, column):
-        write = _number_writer(_decimals(values), plain)
+    write = _writer(table, column, plain)
     return lambda value: "" if pd.isna(value) else write(value)
+
+
+def _writer(table: Table, column: str, plain: bool) -> CellFormatter:
+    if is_p_value(table, column):
+        return p_text
+    if not is_number(table, column):
+        return (lambda value: _text(table.labels.get(value, value))) if column == "measure" else _text
+    if column == "value" and "metric" in table.frame:  # each row is a quantity of its own
+        return lambda value: _number_writer(_decimals(pd.Series([value])), plain)(value)
+    return _number_writer(_decimals(table.frame[column]), plain)
 
 
 def shown_values(table: Table, column: str) -> pd.Series:

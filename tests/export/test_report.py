@@ -267,3 +267,23 @@ def test_a_list_of_single_values_becomes_a_grid_in_its_own_order():
 )
 def test_apa_italics(block, italic):
     assert [span.text for span in block.spans if span.italic] == italic
+
+
+def test_every_part_of_a_split_table_says_which_edge_a_row_is():
+    names = {"group_a": list("xy"), "group_b": list("yz"), "from": ["Forum read"] * 2, "to": ["Quiz", "Video"]}
+    parts = printed_table(table_of(names | {f"c{n}": 10_000.5 for n in range(10)}), 1, 50)
+    assert len(parts) > 1
+    assert {part.rows[1][:4] for part in parts} == {("y", "z", "Forum read", "Video")}
+
+
+def test_tied_adjusted_p_values_are_ranked_by_the_evidence_behind_them():
+    frame = {"code": list("abcd"), "effect_size": [0, 1, -2, 3], "p": [1, 0.1, 0.1, 0.01], "p_adjusted": [1, 1, 1, 0.5]}
+    [printed] = printed_table(table_of(frame), 1, 2)
+    assert [row[0] for row in printed.rows] == ["c", "d"]
+
+
+def test_columns_that_say_nothing_are_not_printed():
+    frame = {"group_a": "x", "group_b": "y", "measure": ["InStrength"], "n": 3, "p": np.nan, "significant": False}
+    [printed] = printed_table(table_of(frame, labels={"InStrength": "In-strength"}), 1, 50)
+    assert printed.rows == [("In-strength", "3")]
+    assert "A is “x” and B is “y”." in printed.note.text

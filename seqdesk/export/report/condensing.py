@@ -70,9 +70,17 @@ def telling_rows(table: Table, most: int) -> tuple[Table, str]:
         among += f", {len(frame):,} of them significant"
     for column, ascending in _RANKS.items():
         if column in frame and is_number(table, column) and frame[column].min() < frame[column].max():
-            ranked = frame[column].nsmallest(most) if ascending else frame[column].nlargest(most)
+            ranked = _by_evidence(frame)[column]
+            ranked = ranked.nsmallest(most) if ascending else ranked.nlargest(most)
             which = f"{'lowest' if ascending else 'highest'} “{heading(table, column)}”"
             text = f"Of {among}, the {len(ranked):,} with the {which} are shown."
             return replace(table, frame=frame.loc[ranked.index.sort_values()]), text
     which = "significant ones " * (len(frame) < total)
     return replace(table, frame=frame.iloc[:most]), f"Of {among}, the first {most:,} {which}are shown."
+
+
+def _by_evidence(frame: pd.DataFrame) -> pd.DataFrame:
+    """The order that settles ties: a correction can make hundreds of p-values 1."""
+    sizes = [-frame[name].abs() for name in ("z", "effect_size") if name in frame]
+    keys = [key.to_numpy(float, na_value=np.inf) for key in (*sizes, frame.get("p")) if key is not None]
+    return frame.iloc[np.lexsort(keys)] if keys and "p_adjusted" in frame else frame

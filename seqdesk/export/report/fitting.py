@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from seqdesk.core.result import Table
-from seqdesk.export.formatting import formatted_rows, heading, is_number, page_columns
+from seqdesk.export.formatting import formatted_rows, heading, is_number, page_columns, trimmed
 from seqdesk.export.report.blocks import CELL_PADDING, TEXT_WIDTH, Column, PrintedTable
 from seqdesk.export.report.condensing import crossed, telling_rows
 from seqdesk.export.report.typography import column_heading, note
@@ -12,6 +12,7 @@ from seqdesk.plots.lettering import Face, printable
 
 _FONT_SIZES = (9.0, 8.0)
 _MOST_PARTS = 3
+_MOST_LEADING = 4  # two groups and two codes
 _MOST_COLUMNS = 60
 _EM = Face("", 1.0)
 _SHORT_EMS = 7
@@ -31,7 +32,7 @@ class _Measured:
 
 
 def printed_table(table: Table, number: int, most_rows: int) -> list[PrintedTable]:
-    table, grid = crossed(table)
+    table, grid = crossed(trimmed(table))
     shown, rows_note = telling_rows(table, most_rows)
     names = page_columns(table)
     columns = _measured_columns(table, shown, names[:_MOST_COLUMNS], grid)
@@ -97,7 +98,7 @@ def _parts(columns: list[_Measured], size: float) -> list[list[_Measured]]:
     """Each part repeats the leading columns that say what a row is."""
     if _fits(columns, size):
         return [columns]
-    leading = len(list(takewhile(lambda measured: not measured.column.right, columns[:3])))
+    leading = len(list(takewhile(lambda measured: not measured.column.right, columns[:_MOST_LEADING])))
     stub = columns[: max(leading, 1)]
     parts = [list(stub)]
     for column in columns[len(stub) :]:
