@@ -17,6 +17,7 @@ from seqdesk.ui.main_window import MainWindow
 from seqdesk.ui.preferences import preferences
 from seqdesk.ui.tasks import stop_workers
 from seqdesk.ui.theme import apply_theme
+from seqdesk.ui.widgets.tab_order import bring_into_view
 
 SWITCH_SECONDS = 0.00001
 EXIT_WAIT_SECONDS = 2.0
@@ -35,6 +36,7 @@ class Application(QApplication):
         self.styleHints().colorSchemeChanged.connect(self.follow_theme)
         # Painting a table calls Python hundreds of times, and each call waits this long for a worker that runs Python.
         sys.setswitchinterval(SWITCH_SECONDS)
+        self.focusChanged.connect(lambda _, focused: bring_into_view(focused))
         self._collector = Collector(self)
 
     def follow_theme(self) -> None:

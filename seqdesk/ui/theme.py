@@ -71,7 +71,7 @@ def colour(name: str) -> str:
 
 def styled(widget: Widget, role: str) -> Widget:
     """Labels: title, heading, section, muted. Buttons: primary, link, pill. Frames: card, floating, sidebar, info,
-    warning, error. Lists: navigation, ticks. Tables: results."""
+    warning, error. Lists: navigation, ticks. Tables: results. Anything else that scrolls and shows the focus: text."""
     widget.setProperty("role", role)
     return widget
 

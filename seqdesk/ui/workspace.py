@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
 from seqdesk.methods.catalogue import LENSES, lens_of
@@ -13,11 +14,13 @@ from seqdesk.ui.document import Document
 from seqdesk.ui.pages.analysis_page import AnalysisPage
 from seqdesk.ui.pages.lens_panel import LensPanel
 from seqdesk.ui.tasks import TaskRunner, in_turns
+from seqdesk.ui.theme import colour
 from seqdesk.ui.widgets.basics import frame, scrolling
 from seqdesk.ui.widgets.tab_order import focus_first
 
 _AREA = Qt.DockWidgetArea.TopDockWidgetArea
 FIRST_PANEL = "overview"
+NO_PANELS = "Choose a panel in the View menu, or “Reset the layout” there to bring them all back."
 LEAST_PANEL = QSize(440, 240)
 
 
@@ -93,14 +96,22 @@ class Workspace(QMainWindow):
         return bytes(self.saveState().toBase64().data()).decode()
 
     def reset_layout(self) -> None:
-        first, *others = self.docks.values()
+        first = self.docks["data"]
+        for dock in self.docks.values():  # shown side by side on the way, they would widen the window
+            dock.hide()
         for dock in self.docks.values():
             dock.setFloating(False)
             self.addDockWidget(_AREA, dock)
+            if dock is not first:
+                self.tabifyDockWidget(first, dock)
             dock.show()
-        for dock in others:
-            self.tabifyDockWidget(first, dock)
         self.docks[self.front].raise_()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if all(dock.isHidden() or dock.isFloating() for dock in self.docks.values()):
+            with QPainter(self) as painter:
+                painter.setPen(colour("muted"))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, NO_PANELS)
 
     def open_panel(self, name: str) -> QWidget:
         dock = self.docks[name]

@@ -184,8 +184,9 @@ def test_a_moodle_project_holds_no_unmapped_column(tmp_path):
     assert [word for word in ("203.0.113", "Confidential", "Hiddenperson", tmp_path.name) if word in text] == []
 
 
-def test_the_first_version_of_the_format_still_opens():
-    project = load_project(Path(__file__).with_name("version_1.seqdesk"))
+@pytest.mark.parametrize("name", ["version_1.seqdesk", "version_1_of_1.1.0.seqdesk"])
+def test_the_first_version_of_the_format_still_opens(name):
+    project = load_project(Path(__file__).with_name(name))
     assert (project.source.sequences.event_count, project.source.sequences.actor_count) == (1200, 24)
     assert project.style.colours == {"Quiz": "#aa3377"}
     assert {"overview", "tna", "lsa", "spm", "hmm"} <= project.runs.keys()

@@ -10,7 +10,15 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage, QWheelEvent
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSpinBox, QApplication, QComboBox, QSlider
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QPushButton,
+    QSlider,
+)
 
 from seqdesk.cli import main
 from seqdesk.core.files import bundled
@@ -27,6 +35,8 @@ from seqdesk.ui.about import AboutBox
 from seqdesk.ui.document import Document
 from seqdesk.ui.guidance import HELP_PAGES, NEXT_STEPS, QUESTIONS
 from seqdesk.ui.main_window import MainWindow
+from seqdesk.ui.theme import icon
+from seqdesk.ui.widgets.tab_order import bring_into_view
 from seqdesk.ui.widgets.table_view import TableView
 from seqdesk.ui.wizard import ImportWizard
 
@@ -173,13 +183,14 @@ def test_the_wheel_changes_only_a_setting_that_has_the_focus(window, study, qtbo
         assert box.value() == expected
 
 
-def test_every_result_of_the_first_release_can_be_explored_and_run_again(window):
-    project = load_project(Path(__file__).parents[1] / "project" / "version_1.seqdesk")
+@pytest.mark.parametrize(("release", "stem"), [("1.0.0", "version_1"), ("1.1.0", "version_1_of_1.1.0")])
+def test_every_result_of_an_earlier_release_can_be_explored_and_run_again(window, release, stem):
+    project = load_project(Path(__file__).parents[1] / "project" / f"{stem}.seqdesk")
     study = window.show_study(Document(project))
     for name in project.runs:
         page = study.workspace.open_page(name)
         tasks.finish_work()
-        assert "SeqDesk 1.0.0 computed" in page.messages.active["release"]
+        assert f"SeqDesk {release} computed" in page.messages.active["release"]
         for item in page.results.chooser.buttons:
             page.results.show_item(item)
             if isinstance(item, Table):
@@ -248,8 +259,11 @@ def test_a_closed_panel_comes_back_and_the_layout_is_restored(window, study):
     project = replace(study.document.project, window_state=workspace.layout_text())
     workspace.open_panel("spm")
     assert workspace.docks["spm"].isVisible()
+    window.resize(1366, 740)
     workspace.reset_layout()
+    tasks.finish_work()
     assert not workspace.docks["hmm"].isFloating()
+    assert window.width() == 1366
     reopened = type(workspace)(type(study.document)(project))
     assert reopened.docks["hmm"].isFloating()
     assert reopened.docks["spm"].isHidden()
@@ -379,3 +393,29 @@ def test_occurrences_give_no_count_that_differs_from_the_weight(study):
     results.select(results.result.table("transitions").query_of(1))
     tasks.finish_work()
     assert results.occurrences.summary.text() == "Agree > Ask: examples in this order"
+
+
+def test_the_focus_stays_in_the_page_after_run_and_is_never_out_of_sight(window, study, qtbot):
+    window.activateWindow()
+    page = study.workspace.open_page("hmm-clusters")
+    tasks.finish_work()
+    page.run_button.setFocus()
+    qtbot.waitUntil(page.run_button.hasFocus)
+    qtbot.keyClick(page.run_button, Qt.Key.Key_Space)
+    tasks.finish_work()
+    assert page.results.isAncestorOf(QApplication.focusWidget())
+    bottom = page.reading.copy_methods
+    page.reading.setMinimumHeight(3000)
+    page.reading.layout().insertStretch(0, 9)
+    qtbot.waitUntil(lambda: bottom.visibleRegion().isEmpty())
+    bring_into_view(bottom)
+    assert not bottom.visibleRegion().isEmpty()
+
+
+def test_every_icon_can_be_drawn(window, study):
+    panel = study.workspace.open_panel("data")
+    tasks.finish_work()
+    icons = [button.icon() for button in panel.findChildren(QPushButton) if button.isVisible() and not button.text()]
+    assert len(icons) >= 4
+    icons += map(icon, ["copy", "save", "table", "figure"])
+    assert not any(picture.pixmap(16).isNull() for picture in icons)

@@ -78,9 +78,11 @@ def test_a_moodle_log_is_split_as_proposed_and_its_rows_accounted_for(wizard_for
     go_on(wizard)
     gap = wizard.questions.gap
     assert "Suggested: yes, after 30 min" in gap.advice.text()
+    assert "of over 30 min" in wizard.questions.unsplit()[0].text
     gap.picker.view.value_picked.emit(1187.0)
     wizard.settle()
     assert gap.split.isChecked()
+    assert wizard.questions.unsplit() == []
     assert "35 sessions" in wizard.outcome.text()
     go_on(wizard)
     assert [total.text() for total in wizard.check.totals.values()] == ["203", "3", "200", "2 Oct 2023 to 1 Nov 2023"]

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 
 from seqdesk.core.preparation import Step
 from seqdesk.core.preparation.step import Effect
-from seqdesk.ui.theme import colour
+from seqdesk.ui.theme import colour, styled
 from seqdesk.ui.widgets.basics import tooltip
 from seqdesk.ui.widgets.tables import Index
 
@@ -23,7 +23,7 @@ class StepList(QListWidget):
         super().__init__()
         self.setAccessibleName("Preparation steps")
         self.setItemDelegate(_Card(self))
-        self.setFrameShape(QListWidget.Shape.NoFrame)
+        styled(self, "text")
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from seqdesk.core.counting import code_totals
@@ -23,7 +24,7 @@ class Summary:
 
 def summarise(sequences: Sequences) -> Summary:
     rows = [
-        (name, "The group" if name == sequences.group else "Per session", _values(values, "session"))
+        (name, "The group" if name == sequences.group else _level(values, sequences), _values(values, "session"))
         for name, values in sequences.attributes.items()
     ]
     rows += [(name, "Per event", _values(values, "event")) for name, values in sequences.event_columns.items()]
@@ -32,6 +33,13 @@ def summarise(sequences: Sequences) -> Summary:
     )
     events = dict(zip(sequences.names, code_totals(sequences)[0].tolist(), strict=True))
     return Summary(sequences, size_in_words(sequences), events, attributes)
+
+
+def _level(values: pd.Series, sequences: Sequences) -> str:
+    levels, actors = pd.factorize(values)[0], sequences.actor_of_session
+    of_actor = np.empty(sequences.actor_count, levels.dtype)
+    of_actor[actors] = levels
+    return "Per actor" if sequences.actor_count < len(levels) and (of_actor[actors] == levels).all() else "Per session"
 
 
 def _values(values: pd.Series, unit: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
 
 from seqdesk.core.result import Result
 from seqdesk.core.words import counted
@@ -10,7 +10,7 @@ from seqdesk.plots.colours import colour_of
 from seqdesk.ui.document import Document
 from seqdesk.ui.pages.analysis_page import AnalysisPage
 from seqdesk.ui.theme import colour_icon
-from seqdesk.ui.widgets.basics import button, column, label
+from seqdesk.ui.widgets.basics import button, column, label, row
 from seqdesk.ui.widgets.dialogs import open_once
 from seqdesk.ui.widgets.messages import Messages
 from seqdesk.ui.widgets.number_pills import NumberPills
@@ -74,11 +74,11 @@ class StateNames(QDialog):
             for position, part in enumerate((swatch, label(state, wrap=False), field)):
                 grid.addWidget(part, place, position)
         self.problem = Messages()
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
+        self.confirm = button("Rename", self.accept, "primary")
+        self.confirm.setDefault(True)
+        buttons = row(None, button("Cancel", self.reject), self.confirm)
         hint = label("Your names appear in every figure, table and report. Leave one empty to keep the suggestion.")
-        self.setLayout(column(hint, grid, self.problem, self.buttons, spacing=10, margin=16))
+        self.setLayout(column(hint, grid, self.problem, buttons, spacing=10, margin=16))
         self._check()
 
     def accept(self) -> None:
@@ -93,4 +93,4 @@ class StateNames(QDialog):
     def _check(self) -> None:
         name, times = Counter(self._names().values()).most_common(1)[0]
         self.problem.error(f"{times} states are called “{name}”. Give each a name of its own." * (times > 1))
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(times == 1)
+        self.confirm.setEnabled(times == 1)

@@ -3,8 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt
 
 from seqdesk.core.figures import Figure
 from seqdesk.core.query import Query
@@ -28,8 +27,6 @@ class ChipPage(AnalysisPage):
 
     def add_interaction(self) -> None:
         self.chips = ChipDelegate(self.results.table_view, self.document)
-        self.results.item_shown.connect(self.chips.follow)
-        self.enlarged.connect(self._refit_chips, Qt.ConnectionType.QueuedConnection)
         for name in TIME_LIMITS:
             pick = button("Pick on a histogram…", partial(self.pick_time, name), "link")
             pick.setAccessibleName(f"Pick “{self.analysis.settings.declarations()[name].label}” on a histogram")
@@ -48,11 +45,6 @@ class ChipPage(AnalysisPage):
         picker.picked.connect(partial(self.form.set_value, name))
         picker.open()
         return picker
-
-    def _refit_chips(self) -> None:
-        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        if self.results.item:
-            self.chips.follow(self.results.item)
 
     def _offer_steps(self, query: Query) -> None:
         self.steps_button.setVisible(len(query.codes) > 1)

@@ -5,23 +5,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from PySide6.QtCore import QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetrics, QPainter
+from PySide6.QtCore import QRect, QRectF, Signal
+from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from seqdesk.core.figures import Figure
-from seqdesk.core.result import Result, Table
+from seqdesk.core.result import Result
 from seqdesk.core.words import counted, split_pattern
 from seqdesk.plots.chips import chips_width, paint_chips
 from seqdesk.plots.lettering import Face
 from seqdesk.ui.document import Document
 from seqdesk.ui.widgets.basics import column, row
+from seqdesk.ui.widgets.column_widths import Width
 from seqdesk.ui.widgets.inputs import Choice
 from seqdesk.ui.widgets.table_view import CellDelegate, TableView
 
 PATTERN_COLUMNS = ("pattern", "absorbing_pattern")
 NEARLY_ALL = 0.98
-MARGIN, WIDEST, MEASURED = 6, 560, 30
+MARGIN = 6
+READABLE, MOST_NEEDED, WIDEST = 280, 440, 760  # widths of a column of patterns
 KINDS = {
     "all": "All patterns",
     "significant": "Significant",
@@ -39,29 +40,18 @@ class ChipDelegate(CellDelegate):
         self._view, self._document = view, document
         view.setItemDelegate(self)
 
-    def follow(self, item: Figure | Table) -> None:
-        """Give the chips what room the numbers leave, and more only where names would be cut beyond reading."""
-        view, style = self._view, self._document.project.figure_style
-        if not isinstance(item, Table) or view.cells.columns[:1] != ["pattern"]:
-            return
-        room = view.parentWidget().width() - view.verticalScrollBar().sizeHint().width() - MARGIN  # type: ignore[union-attr]
-        for place, name in enumerate(view.cells.columns[1:], 1):
-            if name not in PATTERN_COLUMNS:
-                view.setColumnWidth(place, self._text_width(place))
-            room -= view.columnWidth(place)
-        face = Face(view.font().family(), view.fontInfo().pixelSize())
-        widths = [chips_width(split_pattern(text), style, face) for text in item.frame["pattern"].head(MEASURED)]
-        wanted = int(max(widths, default=0)) + 2 * MARGIN
-        readable = max(wanted * 3 // 4, min(wanted, WIDEST // 2))
-        view.setColumnWidth(0, max(min(max(room, readable), WIDEST), self._text_width(0, rows=0)))
-
-    def _text_width(self, place: int, rows: int = MEASURED) -> int:
-        view, cells = self._view, self._view.cells
-        bold = QFont(view.font())
-        bold.setBold(True)
-        title = cells.headerData(place, Qt.Orientation.Horizontal)
-        texts = [title, *(cells.text(row, place) for row in range(min(cells.rowCount(), rows)))]
-        return max(map(QFontMetrics(bold).horizontalAdvance, texts)) + 3 * MARGIN
+    def width(self, column: int, texts: list[str], metrics: QFontMetrics) -> Width:
+        """Chips are cut only as far as their names stay readable."""
+        if self._view.cells.columns[column] not in PATTERN_COLUMNS:
+            return super().width(column, texts, metrics)
+        face, style = (
+            Face(self._view.font().family(), self._view.fontInfo().pixelSize()),
+            self._document.project.figure_style,
+        )
+        wanted = (
+            int(max((chips_width(split_pattern(text), style, face) for text in texts if text), default=0)) + 2 * MARGIN
+        )
+        return Width(min(max(wanted * 3 // 4, min(wanted, READABLE)), MOST_NEEDED), min(wanted, WIDEST))
 
     def paint_text(self, painter: QPainter, area: QRect, text: str, column: int) -> None:
         if self._view.cells.columns[column] in PATTERN_COLUMNS:

@@ -22,7 +22,7 @@ from seqdesk.ui.widgets.basics import button, column, frame, label, row, scrolli
 from seqdesk.ui.widgets.messages import Messages
 from seqdesk.ui.widgets.progress_strip import ProgressStrip
 from seqdesk.ui.widgets.settings_form import SettingsForm
-from seqdesk.ui.widgets.tab_order import order_tab_stops
+from seqdesk.ui.widgets.tab_order import focus_first, order_tab_stops
 
 SETTLE_MS = 200  # lets the user finish stepping through a number
 NARROW = 760  # in a page narrower than this, the reading goes below the figure
@@ -119,6 +119,8 @@ class AnalysisPage(QWidget):
         if not self.run_button.isEnabled():
             return
         self.messages.error("")
+        if self.run_button.hasFocus():  # it is about to be disabled, and Qt would send the focus to the tabs
+            self._body.setFocus()
         asked = self._asked = self.document.project
         self.runner.start(lambda progress: asked.computed(self.analysis.name, progress), self._keep)
 
@@ -202,7 +204,12 @@ class AnalysisPage(QWidget):
             self.reading.show_result(self.results.result, project.data_methods, project.is_current(name))
             self.reading.show_command(name, project.settings_of(name), self.document.path)
         if is_new:
-            in_turns(self, partial(order_tab_stops, self.controls, self))
+            in_turns(self, self._follow_new_controls)
+
+    def _follow_new_controls(self) -> None:
+        order_tab_stops(self.controls, self)
+        if self._body.hasFocus():
+            focus_first(self._body)
 
     def _show_state(self) -> None:
         project, name, busy = self.document.project, self.analysis.name, self.runner.busy

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from seqdesk.core.matching import Occurrences, find_occurrences
 from seqdesk.core.progress import Progress
@@ -31,7 +31,7 @@ class OccurrenceList(QAbstractScrollArea):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        theme.styled(self, "text")
         self.setAccessibleName("Occurrences")
         self.found: tuple[Sequences, Occurrences] | None = None
         self.look = Style()

@@ -11,6 +11,7 @@ from seqdesk.core.query import Query
 from seqdesk.core.result import Result, Table
 from seqdesk.core.words import counted
 from seqdesk.export.figures import figure_image, save_figure
+from seqdesk.export.formatting import trimmed
 from seqdesk.export.tables import save_table
 from seqdesk.project.naming import presented
 from seqdesk.ui.document import Document
@@ -128,15 +129,16 @@ class ResultView(QWidget):
         self.chooser.mark(item)
         self.look_button.setVisible(isinstance(item, Figure))
         self.figure_controls.show_figure(item if isinstance(item, Figure) else None, self._style)
-        self.all_columns.setVisible(isinstance(item, Table) and 0 < len(item.main_columns) < item.frame.shape[1])
+        shown = trimmed(item) if isinstance(item, Table) else item
+        self.all_columns.setVisible(isinstance(shown, Table) and 0 < len(shown.main_columns) < shown.frame.shape[1])
         self.status.clear()
-        if isinstance(item, Figure):
+        if isinstance(shown, Figure):
             self._views.setCurrentWidget(self.figure_view)
-            self.figure_view.show_figure(item, self._style)
+            self.figure_view.show_figure(shown, self._style)
         else:
             self._views.setCurrentWidget(self.table_view)
-            self.table_view.show_table(item, self.all_columns.isChecked())
-        self.caption.setText(item.caption if isinstance(item, Figure) else item.note)
+            self.table_view.show_table(shown, self.all_columns.isChecked())
+        self.caption.setText(shown.caption if isinstance(shown, Figure) else shown.note)
         self.item_shown.emit(item)
 
     def select(self, query: Query) -> None:

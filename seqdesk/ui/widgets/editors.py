@@ -11,8 +11,10 @@ from seqdesk.core.sequences import MAPPED_GROUP, Sequences
 from seqdesk.core.settings import Declaration
 from seqdesk.core.words import ARROW, TIME_UNITS, exact_unit, quote_code
 from seqdesk.ui.theme import styled
-from seqdesk.ui.widgets.basics import column, literal, row
+from seqdesk.ui.widgets.basics import column, label, literal, row
 from seqdesk.ui.widgets.inputs import LARGEST, Choice, NumberBox
+
+FITTING_CHARACTERS = 28
 
 
 class Editor(QWidget):
@@ -145,7 +147,15 @@ class _Pattern(_Text):
         self.box.setPlaceholderText("Codes with > between them")
         self.codes = Choice(f"{declared.label}: add a code")
         self.codes.activated.connect(self._append)
+        self._whole = label(role="muted")  # the box has room for only one long code
+        self._whole.hide()
+        self.box.textChanged.connect(self._show_whole)
+        self._parts.addWidget(self._whole)
         self._parts.addWidget(self.codes)
+
+    def _show_whole(self, text: str) -> None:
+        self._whole.setText(text)
+        self._whole.setVisible(len(text) > FITTING_CHARACTERS)
 
     def offer(self, sequences: Sequences) -> None:
         self.codes.offer({None: "Add a code…", **{name: name for name in sequences.names}})

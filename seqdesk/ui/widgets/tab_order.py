@@ -16,6 +16,16 @@ def focus_first(root: QWidget) -> None:
     next((stop for stop in _stops(root) if stop.isEnabled() and stop.isVisibleTo(root)), root).setFocus()
 
 
+def bring_into_view(focused: QWidget | None) -> None:
+    """A scroll area follows the focus only when that comes from inside it."""
+    if focused and focused.isVisible() and focused.visibleRegion().isEmpty():
+        outer = focused.parentWidget()
+        while outer:
+            if isinstance(outer, QScrollArea):
+                outer.ensureWidgetVisible(focused)
+            outer = outer.parentWidget()
+
+
 def _stops(part: QWidget | QLayout | None) -> Iterator[QWidget]:
     if isinstance(part, QWidget) and part.focusPolicy() & Qt.FocusPolicy.TabFocus:
         yield part

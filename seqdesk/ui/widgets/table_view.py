@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, QRect, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QTableView
 
 from seqdesk.core.result import Table
@@ -20,12 +20,16 @@ from seqdesk.export.formatting import cell_formatter, heading, shown_values
 from seqdesk.ui.tasks import TaskRunner
 from seqdesk.ui.theme import colour, styled
 from seqdesk.ui.widgets.basics import tooltip
+from seqdesk.ui.widgets.column_widths import Width, fitted
 from seqdesk.ui.widgets.tables import LEFT, NO_PARENT, RIGHT, Index, PlainTable
 
 Rows = NDArray[np.int64] | range  # positions in the frame; a range costs nothing for millions
 SMALL_ROWS = 5_000  # sorted at once; longer tables go to a worker
 MEASURED_ROWS = 40
-WIDEST_COLUMN = 380
+MEASURED_COLUMNS = 30
+WIDEST_COLUMN, NARROWEST_TEXT = 380, 150
+PADDING = 18
+VERDICTS = ("significant", "direction", "stable", "p_adjusted")
 _DISPLAY, _TIP, _ALIGN = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.TextAlignmentRole
 _SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected.value, QStyle.StateFlag.State_HasFocus.value
 _ONE_LINE = Qt.TextFlag.TextSingleLine.value
@@ -97,6 +101,11 @@ class CellDelegate(QStyledItemDelegate):
         super().__init__(view)
         self._cells = view.cells
 
+    def width(self, column: int, texts: list[str], metrics: QFontMetrics) -> Width:
+        """Of a column that holds these texts."""
+        best = min(max(map(metrics.horizontalAdvance, texts), default=0) + PADDING, WIDEST_COLUMN)
+        return Width(best if self._cells.alignment(column) == RIGHT else min(best, NARROWEST_TEXT), best)
+
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         area, state = option.rect, option.state.value
         if state & _SELECTED:
@@ -109,7 +118,7 @@ class CellDelegate(QStyledItemDelegate):
     def paint_text(self, painter: QPainter, area: QRect, text: str, column: int) -> None:
         area = area.adjusted(9, 0, -3, 0)
         painter.setPen(colour("text"))
-        shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+        shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
         painter.drawText(area, self._cells.alignment(column).value | _ONE_LINE, shown)
 
 
@@ -120,6 +129,8 @@ class TableView(PlainTable):
         super().__init__("Table")
         self.cells = TableModel()
         self.setModel(self.cells)
+        self._widths: list[Width] = []
+        self._given: list[int] = []  # the widths that were last set here
         self.setItemDelegate(CellDelegate(self))
         self.sorter = TaskRunner(self)
         styled(self, "results")
@@ -138,11 +149,16 @@ class TableView(PlainTable):
         self.sorter.cancel()
         columns = list(table.frame if all_columns or not table.main_columns else table.main_columns)
         self.cells.show_table(table, columns)
+        self._widths = self._measure()
+        if not all_columns and sum(width.least for width in self._widths) > self.width():
+            order = _verdicts_first(self.cells)
+            self._widths = [self._widths[place] for place in order[: len(self._widths)]]
+            self.cells.show_table(table, [columns[place] for place in order])
         self._order, self._keep = self.cells.rows, None
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setAccessibleName(table.title)
         self.horizontalScrollBar().setValue(0)
-        self._fit_columns()
+        self._share_width()
 
     def set_filter(self, keep: NDArray[np.bool_] | None) -> None:
         """Show only these rows of the frame, until the next show_table."""
@@ -177,15 +193,29 @@ class TableView(PlainTable):
         again = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (column, Qt.SortOrder.AscendingOrder)
         header.setSortIndicator(column, Qt.SortOrder.DescendingOrder if again else Qt.SortOrder.AscendingOrder)
 
-    def _fit_columns(self) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._given == [self.columnWidth(place) for place in range(len(self._given))]:  # or the user has set one
+            self._share_width()
+
+    def _measure(self) -> list[Width]:
         """Qt's own fitting reads a thousand rows of every column."""
-        cells, metrics, bold = self.cells, self.fontMetrics(), self.font()
+        cells, bold, widths = self.cells, self.font(), []
         bold.setBold(True)
+        delegate = self.itemDelegate()
+        assert isinstance(delegate, CellDelegate)
         sample = np.unique(np.linspace(0, len(cells.rows) - 1, min(len(cells.rows), MEASURED_ROWS)).astype(int))
-        for place, name in enumerate(cells.columns[:30]):
-            widths = [metrics.horizontalAdvance(cells.text(row, place)) + 18 for row in sample]
-            title = QFontMetrics(bold).horizontalAdvance(heading(cells.table, name)) + 18
-            self.setColumnWidth(place, min(max([title, *widths]), WIDEST_COLUMN))
+        for place, name in enumerate(cells.columns[:MEASURED_COLUMNS]):
+            title = min(QFontMetrics(bold).horizontalAdvance(heading(cells.table, name)) + PADDING, WIDEST_COLUMN)
+            least, best = delegate.width(place, [cells.text(row, place) for row in sample], self.fontMetrics())
+            widths.append(Width(max(least, title), max(best, title)))
+        return widths
+
+    def _share_width(self) -> None:
+        room = self.contentsRect().width() - self.verticalScrollBar().sizeHint().width()
+        self._given = fitted(self._widths, room) if self._widths else []
+        for place, width in enumerate(self._given):
+            self.setColumnWidth(place, width)
 
     def _sort(self, column: int, order: Qt.SortOrder) -> None:
         frame = self.cells.table.frame
@@ -208,6 +238,14 @@ class TableView(PlainTable):
     def _announce(self) -> None:
         if selected := self.selectionModel().selectedIndexes():
             self.row_selected.emit(int(self.cells.rows[selected[0].row()]))
+
+
+def _verdicts_first(cells: TableModel) -> list[int]:
+    """For a table that is too wide to be seen whole: what a row is, whether it passed, and then the rest."""
+    places = range(len(cells.columns))
+    verdicts = [place for place in places[:MEASURED_COLUMNS] if cells.columns[place] in VERDICTS]
+    values = next((place for place in places[1:] if cells.alignment(place) == RIGHT), len(places))
+    return sorted(places, key=lambda place: (place >= values, place not in verdicts or place < values))
 
 
 def _sorted_rows(values: pd.Series, ascending: bool) -> NDArray[np.int64]:

@@ -146,7 +146,7 @@ class ImportWizard(QDialog):
             self.questions.refresh()
             self._seen_questions |= self._open_questions()
         else:
-            self.check.refresh(self._surprises())
+            self.check.refresh([*self._surprises(), *self.questions.unsplit()])
         unread = "This file cannot be read" if attempt.error else "Opening the file"
         self._heading.setText(HEADINGS[self.page] if attempt.raw else unread)
         self._about.setText(self._file_in_words())

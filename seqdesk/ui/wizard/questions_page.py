@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QFrame, QLabel, QRadioButton, QWidget
 
 from seqdesk.core.intervals import Intervals
 from seqdesk.core.preparation import SplitAtIdleGaps
+from seqdesk.core.result import Notice
 from seqdesk.core.words import counted, duration
 from seqdesk.importing.imported import Question
 from seqdesk.ui.theme import styled
 from seqdesk.ui.widgets.basics import column, empty, frame, label, literal, row, scrolling, tooltip
 from seqdesk.ui.widgets.gap_picker import GapPicker, rounded
+from seqdesk.ui.widgets.tab_order import order_tab_stops
 from seqdesk.ui.wizard.reading import Reading
 
 LONGEST_ANSWER = 70  # characters; a radio button cannot wrap
@@ -56,6 +58,18 @@ class QuestionsPage(QWidget):
         if asks_gap:
             self.gap.refresh()
 
+    def unsplit(self) -> list[Notice]:
+        """For the last page: the one suggestion that is not taken unless the user says so."""
+        intervals = self._reading.attempt.intervals
+        if not (self.asks_gap and intervals and (gap := intervals.idle_gap())) or self._reading.steps:
+            return []
+        pauses = counted(intervals.longer_than(gap), "pause")
+        text = (
+            f"Sessions are kept whole, so events count as following each other across {pauses} of over "
+            f"{duration(gap)}. To split them, go back to Questions."
+        )
+        return [Notice("unsplit", text)]
+
     def drop_impossible_split(self) -> None:
         """The user may go back and take the time column away."""
         reading = self._reading
@@ -69,6 +83,7 @@ class QuestionsPage(QWidget):
         for place, card in enumerate(self.cards.values()):
             self._stacks[place % columns].addWidget(card)
         self._halves[1].setVisible(columns == 2)
+        order_tab_stops(self.window())
 
 
 class QuestionCard(QFrame):

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QDialogButtonBox
 
 from benchmarks.hmm_logs import drawn, planted_model
 from seqdesk.methods.hmm import clusters, states
@@ -23,7 +22,7 @@ def rename(page, *names):
     dialog = next(dialog for dialog in page.findChildren(StateNames) if dialog.isVisible())
     for field, name in zip(dialog.fields.values(), names, strict=True):
         field.setText(name)
-    dialog.buttons.button(QDialogButtonBox.StandardButton.Ok).click()
+    dialog.confirm.click()
     return dialog
 
 
