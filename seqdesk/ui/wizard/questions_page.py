@@ -10,6 +10,7 @@ from seqdesk.core.preparation import SplitAtIdleGaps
 from seqdesk.core.result import Notice
 from seqdesk.core.words import counted, duration
 from seqdesk.importing.imported import Question
+from seqdesk.ui.tasks import in_turns
 from seqdesk.ui.theme import styled
 from seqdesk.ui.widgets.basics import column, empty, frame, label, literal, row, scrolling, tooltip
 from seqdesk.ui.widgets.gap_picker import GapPicker, rounded
@@ -83,7 +84,7 @@ class QuestionsPage(QWidget):
         for place, card in enumerate(self.cards.values()):
             self._stacks[place % columns].addWidget(card)
         self._halves[1].setVisible(columns == 2)
-        order_tab_stops(self.window())
+        in_turns(self, lambda: order_tab_stops(self.window()))
 
 
 class QuestionCard(QFrame):
