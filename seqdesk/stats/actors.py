@@ -208,8 +208,8 @@ def subset_weights(actors: int, kept: int, seed: np.uint64, resamples: int) -> W
 
 def shuffled_weights(values: NDArray[Any], seed: np.uint64, resamples: int) -> Weights:
     """The actors' values, dealt out anew in each resample."""
-    weights = np.repeat(values.astype(np.float32)[:, None], resamples, axis=1)
-    return np.random.default_rng(seed).permuted(weights, axis=0, out=weights)
+    weights = np.tile(values.astype(np.float32), (resamples, 1))  # a row to each shuffle, which then stays in the cache
+    return np.ascontiguousarray(np.random.default_rng(seed).permuted(weights, axis=1, out=weights).T)
 
 
 def coin_weights(actors: int, seed: np.uint64, resamples: int) -> Weights:

@@ -19,6 +19,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 PAD = 3  # zeros on either side of what is convolved, so that four weights can be applied in one pass
+TILE = 1536  # values of a result that are finished together, in the processor's first cache
 MERGED_PRODUCTS = 100_000_000  # in one block of work
 
 
@@ -116,13 +117,17 @@ def _convolve(weights: Floats, count: int, source: Floats, first: int, past: int
     end = PAD + past - first + count - 1
     for place in range(end + PAD):
         out[uint64(place)] = 0.0
-    for shift in range(0, count, 4):
-        a, b = weights[uint64(shift)], weights[uint64(shift + 1)]
-        c, d = weights[uint64(shift + 2)], weights[uint64(shift + 3)]
-        for place in range(past - first + PAD):
-            at = first + place
-            total = out[uint64(PAD + shift + place)] + a * source[uint64(at)] + b * source[uint64(at - 1)]
-            out[uint64(PAD + shift + place)] = total + c * source[uint64(at - 2)] + d * source[uint64(at - 3)]
+    reach = past - first + PAD
+    for tile in range(0, end, TILE):
+        for shift in range(max(tile - reach, 0) // 4 * 4, min(count, tile + TILE), 4):
+            a, b = weights[uint64(shift)], weights[uint64(shift + 1)]
+            c, d = weights[uint64(shift + 2)], weights[uint64(shift + 3)]
+            skipped = max(tile - shift, 0)
+            start, target = first + skipped, PAD + shift + skipped
+            for place in range(min(tile + TILE - shift, reach) - skipped):
+                at = start + place
+                total = out[uint64(target + place)] + a * source[uint64(at)] + b * source[uint64(at - 1)]
+                out[uint64(target + place)] = total + c * source[uint64(at - 2)] + d * source[uint64(at - 3)]
     return end
 
 

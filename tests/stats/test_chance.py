@@ -16,7 +16,7 @@ from seqdesk.core.sequences import Sequences
 from seqdesk.methods.lsa.pairs import PairCounter
 from seqdesk.stats import convolution, histograms
 from seqdesk.stats.chance import exact_test, whole_log_test
-from seqdesk.stats.convolution import RunningSum
+from seqdesk.stats.convolution import TILE, Distributions, RunningSum
 from seqdesk.stats.histograms import Histograms, Hits
 from seqdesk.stats.shuffles import Null, Shuffler
 from tests.stats.orders import allowed_orders
@@ -200,3 +200,12 @@ def test_cancel_stops_the_test():
     progress = Progress(lambda done, _: done > 0.1 and progress.cancel())
     with pytest.raises(Cancelled):
         pairs_test(logs.random_log(1, 1000), progress=progress)
+
+
+@pytest.mark.parametrize("widths", [(1, TILE), (TILE - 3, 5), (2 * TILE + 1, 3 * TILE + 2), (7, 4 * TILE)])
+def test_distributions_wider_than_a_tile_are_convolved_as_numpy_does(widths):
+    parts = [np.random.default_rng(width).dirichlet(np.ones(width)) for width in widths]
+    running = RunningSum(0.0, Progress())
+    for part in parts:
+        running.add(Distributions(np.array([0, len(part)]), np.array([0]), np.zeros(1), part))
+    np.testing.assert_allclose(running.total().of(0)[1], np.convolve(*parts), rtol=1e-12)

@@ -109,6 +109,7 @@ def mine(sequences: Sequences, search: Search, progress: Progress) -> PatternTre
 class _Grower:
     def __init__(self, sequences: Sequences, search: Search, progress: Progress) -> None:
         self._sequences, self._search, self._progress = sequences, search, progress
+        self._codes = sequences.codes.astype(np.int16)  # read out of order, so the smaller the quicker
         self._times = search.limits.times(sequences)
         room = code_totals(sequences)[0] + 1
         self._begins = np.cumsum(room) - room
@@ -118,7 +119,7 @@ class _Grower:
         search, length = self._search, batch.rows.shape[1] + 1
         buckets, sorted_entries, children, entries = buffers = self._buffers()
         done, found, written, steps = grow(
-            self._sequences.codes,
+            self._codes,
             self._times,
             search.limits,
             batch.offsets,

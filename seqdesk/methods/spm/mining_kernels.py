@@ -4,7 +4,13 @@ A pattern's entries are the events at which an occurrence of it ends, in the ord
 event at which such an occurrence can start, which is the best for every limit.
 """
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import void
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy import uint64
 from numpy.typing import NDArray
 
@@ -16,10 +22,28 @@ PARENT, CODE, SESSIONS, ENTRIES = 0, 1, 2, 3  # a child
 BEGIN, FILL, LAST_SESSION, SEEN_IN = 0, 1, 2, 3  # a code's bucket
 STEPS_PER_CALL = 8_000_000
 
+LOOK_AHEAD = 24  # entries
+
+
+@intrinsic
+def _prefetch(_context: Any, array: Any, index: Any) -> Any:
+    """Ask the processor to fetch an element, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        start = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(start, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        read, keep, data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, read, keep, data]
+        )
+
+    return void(array, index), emit
+
 
 @kernel
 def grow(
-    codes: NDArray[np.int32],
+    codes: NDArray[np.int16],
     times: NDArray[np.float64],
     limits: Limits,
     entry_offsets: NDArray[np.int64],
@@ -53,6 +77,8 @@ def grow(
         for entry in range(entry_offsets[parent], past):
             if stop[0]:
                 return parent, found, written, steps
+            if entry + LOOK_AHEAD < past:  # a rare pattern's entries lie too far apart for the processor to foresee
+                _prefetch(codes, entries[uint64(entry + LOOK_AHEAD), END] + 1)
             end, start = entries[uint64(entry), END], entries[uint64(entry), START]
             session_end = entries[uint64(entry), SESSION_END]
             reach = min(session_end - 1, end + gap)

@@ -129,14 +129,14 @@ def _instances(sequences: Sequences, rows: Rows, frequent: Frequent, units: Unit
 
 def _by_stretch(units: Units, patterns: int, hits: Hits, sessions: slice) -> tuple[Indices, csr_array]:
     """For each stretch of neighbouring sessions of one unit: that unit, and its instances of each pattern."""
-    from scipy.sparse import csr_array
+    from scipy.sparse import csr_array, eye_array
 
     owners = units.of_session[sessions]
     firsts = np.flatnonzero(np.diff(owners, prepend=-2))
     amounts = hits.amounts if len(hits.amounts) else np.ones(len(hits.statistics), np.int32)
     matrix = csr_array((amounts, hits.statistics, hits.offsets[np.append(firsts, -1)]), (len(firsts), patterns))
-    matrix.sum_duplicates()
-    return owners[firsts], matrix.copy()  # lets go of the much larger buffers
+    # The product adds up a row's repeated patterns without sorting them, as sum_duplicates would.
+    return owners[firsts], matrix @ eye_array(patterns, dtype=amounts.dtype, format="csr")
 
 
 def _positions(sequences: Sequences, longest: int, limits: Limits, stride: int, progress: Progress) -> Floats:
