@@ -20,6 +20,7 @@ LEFT = TOP = 0.0
 CENTRE = 0.5
 RIGHT = BOTTOM = 1.0
 _TINY = 0.005
+_LINES_AT_ONCE = 100  # Qt holds the GIL for each call
 HATCH_SPACING = 4.0
 HATCH_DIRECTIONS: tuple[tuple[complex, ...], ...] = (
     (1 - 1j,), (1 + 1j,), (1j,), (1 - 1j, 1 + 1j), (1,), (1, 1j),
@@ -119,7 +120,8 @@ class Canvas:
         def paint(painter: QPainter) -> None:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(pen)
-            painter.drawLines(lines)
+            for first in range(0, len(lines), _LINES_AT_ONCE):
+                painter.drawLines(lines[first : first + _LINES_AT_ONCE])
 
         self.add(bounds, paint)
 

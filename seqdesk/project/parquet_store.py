@@ -34,7 +34,9 @@ class _Member:
 class Packer:
     """Collects what the codec meets. What several parts of the project share is kept once."""
 
-    def __init__(self) -> None:
+    def __init__(self, reused: bool = False) -> None:
+        """reused: whether to keep what was packed, for the next save."""
+        self._reused = reused
         self._members: dict[int, _Member] = {}  # by the id of their source
         self._earlier: dict[int, _Member] = {}
         self._originals: dict[str, Bulk] = {}
@@ -62,9 +64,10 @@ class Packer:
         done, total = 0.0, self.unpacked_size + 1
         for member in self._members.values():
             stage = progress.part(done / total, (done := done + member.unpacked_size) / total)
-            if isinstance(member.content, pa.Table):
-                member.content = _packed(member.content, stage)
-            archive.writestr(ZipInfo(member.reference["file"]), memoryview(member.content))
+            packed = _packed(member.content, stage) if isinstance(member.content, pa.Table) else member.content
+            archive.writestr(ZipInfo(member.reference["file"]), memoryview(packed))
+            if self._reused:
+                member.content = packed
 
     def _member(self, source: Bulk | pd.Index) -> _Member:
         if id(source) not in self._members:

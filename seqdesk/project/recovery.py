@@ -39,7 +39,7 @@ class RecoverySlot:
     def __init__(self, key: str | None = None) -> None:
         """A new slot, or with `key` an existing one. Raises OSError where a running window holds that."""
         self._folder = _root() / (key or secrets.token_hex(8))
-        self._writing, self._packer = threading.Lock(), Packer()
+        self._writing, self._packer = threading.Lock(), Packer(reused=True)
         self._lock = self._folder.with_suffix(".lock").open("ab")
         weakref.finalize(self, self._lock.close)
         _hold(self._lock.fileno())
@@ -67,7 +67,7 @@ class RecoverySlot:
         return Remains(about["name"], about["saved_as"] and Path(about["saved_as"]), written, copy)
 
     def clear(self) -> None:
-        self._packer = Packer()
+        self._packer = Packer(reused=True)
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def release(self) -> None:
