@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PySide6.QtWidgets import QApplication
 
 from seqdesk.core.result import Table
 from seqdesk.ui.tasks import finish_work
@@ -42,6 +43,8 @@ def test_the_verdict_is_in_sight_beside_long_codes(view, numbers, place):
     assert view.cells.columns[:2] == ["from", "to"]
     assert view.cells.columns[place] == "significant"
     assert view.columnViewportPosition(place) + view.columnWidth(place) <= view.viewport().width()
+    view.copy()
+    assert QApplication.clipboard().text().splitlines()[0].endswith("Adjusted p\tSignificant")
 
 
 def test_a_width_that_the_user_set_outlasts_resizing(view):

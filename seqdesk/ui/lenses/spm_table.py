@@ -17,7 +17,8 @@ from seqdesk.ui.document import Document
 from seqdesk.ui.widgets.basics import column, row
 from seqdesk.ui.widgets.column_widths import Width
 from seqdesk.ui.widgets.inputs import Choice
-from seqdesk.ui.widgets.table_view import CellDelegate, TableView
+from seqdesk.ui.widgets.table_cells import CellDelegate
+from seqdesk.ui.widgets.table_view import TableView
 
 PATTERN_COLUMNS = ("pattern", "absorbing_pattern")
 NEARLY_ALL = 0.98
@@ -36,7 +37,7 @@ class ChipDelegate(CellDelegate):
     """Draws the table's pattern columns as chips, and the others as usual."""
 
     def __init__(self, view: TableView, document: Document) -> None:
-        super().__init__(view)
+        super().__init__(view, view.cells)
         self._view, self._document = view, document
         view.setItemDelegate(self)
 
@@ -44,13 +45,10 @@ class ChipDelegate(CellDelegate):
         """Chips are cut only as far as their names stay readable."""
         if self._view.cells.columns[column] not in PATTERN_COLUMNS:
             return super().width(column, texts, metrics)
-        face, style = (
-            Face(self._view.font().family(), self._view.fontInfo().pixelSize()),
-            self._document.project.figure_style,
-        )
-        wanted = (
-            int(max((chips_width(split_pattern(text), style, face) for text in texts if text), default=0)) + 2 * MARGIN
-        )
+        face = Face(self._view.font().family(), self._view.fontInfo().pixelSize())
+        style = self._document.project.figure_style
+        widths = [chips_width(split_pattern(text), style, face) for text in texts if text]
+        wanted = int(max(widths, default=0)) + 2 * MARGIN
         return Width(min(max(wanted * 3 // 4, min(wanted, READABLE)), MOST_NEEDED), min(wanted, WIDEST))
 
     def paint_text(self, painter: QPainter, area: QRect, text: str, column: int) -> None:

@@ -1,125 +1,30 @@
 """A sortable view of a Table of any length."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from PySide6.QtCore import QAbstractTableModel, QRect, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QTableView
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QTableView
 
 from seqdesk.core.result import Table
 from seqdesk.core.words import natural_key
 from seqdesk.export.clipboard import MAX_CELLS, table_mime
-from seqdesk.export.formatting import cell_formatter, heading, shown_values
+from seqdesk.export.formatting import heading
 from seqdesk.ui.tasks import TaskRunner
-from seqdesk.ui.theme import colour, styled
-from seqdesk.ui.widgets.basics import tooltip
+from seqdesk.ui.theme import styled
 from seqdesk.ui.widgets.column_widths import Width, fitted
-from seqdesk.ui.widgets.tables import LEFT, NO_PARENT, RIGHT, Index, PlainTable
+from seqdesk.ui.widgets.table_cells import PADDING, WIDEST_COLUMN, CellDelegate, Rows, TableModel
+from seqdesk.ui.widgets.tables import RIGHT, PlainTable
 
-Rows = NDArray[np.int64] | range  # positions in the frame; a range costs nothing for millions
 SMALL_ROWS = 5_000  # sorted at once; longer tables go to a worker
 MEASURED_ROWS = 40
 MEASURED_COLUMNS = 30
-WIDEST_COLUMN, NARROWEST_TEXT = 380, 150
-PADDING = 18
 VERDICTS = ("significant", "direction", "stable", "p_adjusted")
-_DISPLAY, _TIP, _ALIGN = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.TextAlignmentRole
-_SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected.value, QStyle.StateFlag.State_HasFocus.value
-_ONE_LINE = Qt.TextFlag.TextSingleLine.value
-
-
-class TableModel(QAbstractTableModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.table = Table(name="", title="", frame=pd.DataFrame())
-        self.columns: list[str] = []
-        self.rows: Rows = range(0)  # as shown
-        self._cells: dict[int, tuple[Any, Callable[[Any], str], Qt.AlignmentFlag]] = {}
-
-    def show_table(self, table: Table, columns: list[str]) -> None:
-        self.beginResetModel()
-        self.table, self.columns, self.rows, self._cells = table, columns, range(len(table.frame)), {}
-        self.endResetModel()
-
-    def show_rows(self, rows: Rows) -> None:
-        self.beginResetModel()
-        self.rows = rows
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = NO_PARENT) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Index = NO_PARENT) -> int:
-        return 0 if parent.isValid() else len(self.columns)
-
-    def text(self, row: int, column: int) -> str:
-        values, formatter, _ = self._column(column)
-        return formatter(values[self.rows[row]])
-
-    def alignment(self, column: int) -> Qt.AlignmentFlag:
-        return self._column(column)[2]
-
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role == _DISPLAY:
-            return self.text(index.row(), index.column())
-        if role == _TIP:
-            return tooltip(str(self._column(index.column())[0][self.rows[index.row()]]))
-        return None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if orientation == Qt.Orientation.Horizontal and section < len(self.columns):
-            if role == _DISPLAY:
-                return heading(self.table, self.columns[section])
-            if role == _ALIGN:
-                return RIGHT if self.table.frame[self.columns[section]].dtype.kind in "iuf" else LEFT
-        return None
-
-    def _column(self, place: int) -> tuple[Any, Callable[[Any], str], Qt.AlignmentFlag]:
-        if place not in self._cells:
-            values = shown_values(self.table, self.columns[place])
-            formatter = cell_formatter(self.table, self.columns[place])
-            cells = (
-                values.to_numpy()
-                if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iufb"
-                else values.array
-            )
-            self._cells[place] = cells, formatter, RIGHT if values.dtype.kind in "iuf" else LEFT
-        return self._cells[place]
-
-
-class CellDelegate(QStyledItemDelegate):
-    """Asks the model once for each cell. Qt would ask seven times, and each call has to wait for a busy worker."""
-
-    def __init__(self, view: "TableView") -> None:
-        super().__init__(view)
-        self._cells = view.cells
-
-    def width(self, column: int, texts: list[str], metrics: QFontMetrics) -> Width:
-        """Of a column that holds these texts."""
-        best = min(max(map(metrics.horizontalAdvance, texts), default=0) + PADDING, WIDEST_COLUMN)
-        return Width(best if self._cells.alignment(column) == RIGHT else min(best, NARROWEST_TEXT), best)
-
-    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        area, state = option.rect, option.state.value
-        if state & _SELECTED:
-            painter.fillRect(area, colour("tint"))
-        if state & _FOCUSED:
-            painter.fillRect(area.adjusted(0, area.height() - 2, 0, 0), colour("accent"))
-        if text := self._cells.text(index.row(), column := index.column()):
-            self.paint_text(painter, area, text, column)
-
-    def paint_text(self, painter: QPainter, area: QRect, text: str, column: int) -> None:
-        area = area.adjusted(9, 0, -3, 0)
-        painter.setPen(colour("text"))
-        shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
-        painter.drawText(area, self._cells.alignment(column).value | _ONE_LINE, shown)
 
 
 class TableView(PlainTable):
@@ -131,7 +36,7 @@ class TableView(PlainTable):
         self.setModel(self.cells)
         self._widths: list[Width] = []
         self._given: list[int] = []  # the widths that were last set here
-        self.setItemDelegate(CellDelegate(self))
+        self.setItemDelegate(CellDelegate(self, self.cells))
         self.sorter = TaskRunner(self)
         styled(self, "results")
         self._order = self.cells.rows
@@ -176,7 +81,9 @@ class TableView(PlainTable):
         if len(self.cells.rows) * len(self.cells.columns) > MAX_CELLS:
             return False
         table = self.shown_table()
-        shown = replace(table, frame=table.frame[self.cells.columns], main_columns=())
+        # In the table's own order, whatever was moved to bring it into sight.
+        columns = list(table.frame if len(self.cells.columns) == table.frame.shape[1] else table.main_columns)
+        shown = replace(table, frame=table.frame[columns], main_columns=())
         QGuiApplication.clipboard().setMimeData(table_mime(shown))
         return True
 
