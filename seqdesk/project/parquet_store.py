@@ -16,6 +16,7 @@ from seqdesk.core.progress import Progress
 from seqdesk.project.codec import Bulk
 
 _CELLS_PER_GROUP = 1_000_000
+_LEAST_ROWS = 8_000  # in a group: Arrow holds the GIL while it frees each column's piece of each group
 _NUMBERS = ("bool", "float16", "float32", "float64", *(f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64)))
 _NULLABLE = ("boolean", "Float32", "Float64", *(f"{u}Int{bits}" for u in ("", "U") for bits in (8, 16, 32, 64)))
 _CLOCKS = tuple(f"{kind}64[{unit}]" for kind in ("datetime", "timedelta") for unit in ("s", "ms", "us", "ns"))
@@ -184,7 +185,7 @@ def _allowed(name: str, names: tuple[str, ...]) -> str:
 def _packed(table: pa.Table, progress: Progress) -> pa.Buffer:
     packed = pa.BufferOutputStream()
     with pq.ParquetWriter(packed, table.schema, **_packing(table)) as writer:
-        rows = max(_CELLS_PER_GROUP // max(table.num_columns, 1), 1000)
+        rows = max(_CELLS_PER_GROUP // max(table.num_columns, 1), _LEAST_ROWS)
         for start in range(0, table.num_rows, rows):
             progress(start / table.num_rows)
             writer.write_table(table.slice(start, rows))
