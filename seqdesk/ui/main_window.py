@@ -164,9 +164,16 @@ class MainWindow(QMainWindow):
         from seqdesk.ui.study import Opener
 
         self.opener = Opener(self, self.runner)
-        self.opener.opened.connect(lambda document: self.close_study(lambda: self.show_study(document)))
+        self.opener.opened.connect(self._replace_study)
         if not self.opener.offer_recovery() and self._wish:
             self._wish(self.opener)
+
+    def _replace_study(self, document: "Document") -> None:
+        """Closing one study and building the next take a turn each."""
+        if self.study:
+            self.close_study(lambda: in_turns(self, lambda: self._replace_study(document)))
+        else:
+            self.show_study(document)
 
     def show_study(self, document: "Document") -> "Study":
         from seqdesk.ui.study import Study
@@ -174,7 +181,7 @@ class MainWindow(QMainWindow):
         study = self.study = Study(document, self, self.runner)
         study.destroyed.connect(self._add_strip(study.files.runner, "Saving").deleteLater)
         self._screens.addWidget(study.workspace)
-        self._screens.setCurrentWidget(study.workspace)
+        in_turns(study, lambda: self._screens.setCurrentWidget(study.workspace) if self.study is study else None)
         document.help_requested.connect(lambda panel: self.show_help(HELP_FOR_PANEL[panel]))
         document.changed.connect(self._show_title)
         document.saved.connect(self._show_title)

@@ -30,10 +30,10 @@ class _Worker(QThread):
         self._work: Callable[[Progress], Any] | None = work
         self._reported = 0.0
 
-    def launch(self) -> None:
+    def launch(self, in_turn: bool = False) -> None:
         self.finished.connect(self.retire, Qt.ConnectionType.QueuedConnection)
         _alive.add(self)
-        self.start()
+        in_turns(self, self.start) if in_turn and _turns else self.start()
 
     def run(self) -> None:
         if sys.platform == "linux":  # the other systems favour the window's thread by themselves
@@ -80,14 +80,17 @@ class TaskRunner(QObject):
     def busy(self) -> bool:
         return self._worker is not None
 
-    def start(self, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
-        """Call `work(progress)` on a worker, then `done(its outcome)` on the GUI thread. Work touches no widget."""
+    def start(self, work: Callable[[Progress], Any], done: Callable[[Any], object], in_turn: bool = False) -> None:
+        """Call `work(progress)` on a worker, then `done(its outcome)` on the GUI thread. Work touches no widget.
+
+        in_turn: wait for the steps that are in line, which would take twice as long beside a worker that runs Python.
+        """
         self._stops[0].cancel()
         worker = self._worker = _Worker(work)
         self._done, self._stops[0] = done, worker.progress
         worker.progressed.connect(self._relay, Qt.ConnectionType.QueuedConnection)
         worker.finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
-        worker.launch()
+        worker.launch(in_turn)
         self.busy_changed.emit(True)
 
     def cancel(self) -> None:

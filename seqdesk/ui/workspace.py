@@ -145,6 +145,9 @@ class Workspace(QMainWindow):
             runner.cancel()
         for window in (self, *self.docks.values()):
             window.hide()
+        in_turns(self, self._delete_pages)
+
+    def _delete_pages(self) -> None:
         parts = [part for page in self.findChildren(AnalysisPage) for part in (page, page.controls)]
         in_turns(self, *(part.deleteLater for part in (*parts, self)))
 

@@ -122,7 +122,7 @@ class AnalysisPage(QWidget):
         if self.run_button.hasFocus():  # it is about to be disabled, and Qt would send the focus to the tabs
             self._body.setFocus()
         asked = self._asked = self.document.project
-        self.runner.start(lambda progress: asked.computed(self.analysis.name, progress), self._keep)
+        self.runner.start(lambda progress: asked.computed(self.analysis.name, progress), self._keep, in_turn=True)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
