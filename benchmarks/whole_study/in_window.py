@@ -1,6 +1,7 @@
 """One study in the real window. Prints a line of JSON for each step: its seconds and the event loop's longest stall."""
 
 import json
+import resource
 import sys
 import time
 from collections.abc import Callable
@@ -28,19 +29,26 @@ EXPORTS = {
 MANY_PATTERNS = {"min_support": 0.0004, "max_gap": 3, "max_length": 4, "null": "none"}
 
 
+def major_faults() -> int:
+    """How often the process has waited for the disk to bring back a page, such as one of a library's code."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_majflt
+
+
 class Study:
     def __init__(self, folder: Path) -> None:
         self.folder, self.window = folder, MainWindow()
         self.window.resize(1366, 768)
         self.window.showNormal()
-        self._stall, self._beat = 0.0, time.perf_counter()
+        self._stall, self._beat = (0.0, 0), time.perf_counter()  # a stall is its seconds and its page faults
+        self._faults = major_faults()
         self._heart = QTimer(interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
         self._heart.timeout.connect(self._note_beat)
         self._heart.start()
 
     def _note_beat(self) -> None:
-        now = time.perf_counter()
-        self._stall, self._beat = max(self._stall, now - self._beat), now
+        now, faults = time.perf_counter(), major_faults()
+        self._stall = max(self._stall, (now - self._beat, faults - self._faults))
+        self._beat, self._faults = now, faults
 
     def serve(self, until: Callable[[], bool]) -> None:
         loop = QEventLoop()
@@ -54,7 +62,7 @@ class Study:
             self.serve(lambda: not tasks.working())
 
     def step(self, name: str, action: Callable[[], object]) -> float:
-        self._stall, self._beat = 0.0, time.perf_counter()
+        self._stall, self._beat = (0.0, 0), time.perf_counter()
         start = self._beat
         refusal = action()
         self.settle()

@@ -17,7 +17,7 @@ Times = dict[str, dict[int, float | str]]  # by step and size: seconds, or why t
 def in_window(folder: Path, options: argparse.Namespace) -> None:
     for shape in options.shapes:
         times: Times = defaultdict(dict)
-        stalls: dict[str, float] = defaultdict(float)
+        stalls: dict[str, list[float]] = defaultdict(list)
         worst_stall, cancels, memory = [], [], []
         for size in options.sizes:
             run = child("-m", "benchmarks.whole_study.in_window", log_file(folder, size, shape), *options.analyses)
@@ -27,10 +27,10 @@ def in_window(folder: Path, options: argparse.Namespace) -> None:
                 name = step["step"]
                 times[name][size] = "refused" if "refused" in step else max(step["seconds"], times[name].get(size, 0))
                 stalls[name] = max(stalls[name], step["stall"])
-            worst_stall.append(f"{1000 * max((step['stall'] for step in steps), default=0):.0f} ms")
+            worst_stall.append(_stall(*max((step["stall"] for step in steps), default=(0, 0))))
             cancels.append(max((f"{it['cancel']:.2f} s" for it in facts if "cancel" in it), default=""))
             memory.append(f"{run.megabytes:,.0f} MB" if run.status == 0 else f"FAILED ({run.status})")
-        rows = [[*_row(name, times, options.sizes), f"{1000 * stalls[name]:.0f} ms"] for name in times]
+        rows = [[*_row(name, times, options.sizes), _stall(*stalls[name])] for name in times]
         totals = {"Longest stall": worst_stall, "Slowest Cancel": cancels, "Peak memory": memory}
         rows += [[name, *values, "", ""] for name, values in totals.items()]
         print_table([f"Window, {shape}", *_headings(options.sizes), "Longest stall"], rows)
@@ -39,7 +39,7 @@ def in_window(folder: Path, options: argparse.Namespace) -> None:
 def many_patterns(folder: Path, options: argparse.Namespace) -> None:
     run = child("-m", "benchmarks.whole_study.in_window", log_file(folder, 100_000, "short-200"))
     steps = list(map(json.loads, run.output.splitlines()))[2:]
-    rows = ([step["step"], f"{step['seconds']:.2f}", f"{1000 * step['stall']:.0f} ms"] for step in steps)
+    rows = ([step["step"], f"{step['seconds']:.2f}", _stall(*step["stall"])] for step in steps)
     print_table(["A long table in the window", "Seconds", "Longest stall"], rows)
 
 
@@ -63,6 +63,10 @@ def _command(name: str, path: Path, shape: str) -> list[object]:
         return [name, path]
     chosen = settings_for(name, SHAPES[shape][1])
     return ["run", name, path, *(f"--set={key}={value}" for key, value in chosen.items()), "--out", path.parent / "out"]
+
+
+def _stall(seconds: float, faults: float) -> str:
+    return f"{1000 * seconds:.0f} ms" + f" (page faults: {faults})" * (faults > 0)
 
 
 def _headings(sizes: list[int]) -> list[str]:
