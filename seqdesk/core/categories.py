@@ -15,3 +15,11 @@ def categorical(index: NDArray[np.integer], distinct: pa.Array) -> pd.Categorica
 def category_type(distinct: pd.Index, ordered: bool = False) -> pd.CategoricalDtype:
     # The public constructor checks each label as a Python string, which freezes the window for a million sessions.
     return pd.CategoricalDtype._from_fastpath(distinct, ordered)
+
+
+def constant_within(values: pd.Series, owners: NDArray[np.integer]) -> bool:
+    """Whether all the rows of each owner have one value. An empty cell counts as a value."""
+    levels = pd.factorize(values)[0]
+    of_owner = np.empty(owners.max(initial=0) + 1, levels.dtype)
+    of_owner[owners] = levels
+    return bool((of_owner[owners] == levels).all())

@@ -134,7 +134,7 @@ def arranged(
 
 
 def _tell_sorted(account: Account, times: Times | None) -> None:
-    by = listed(f"“{name}”" for name in (*(account.recipe.time or ()), *(account.recipe.order or ())))
+    by = quoted((*(account.recipe.time or ()), *(account.recipe.order or ())))
     if times and times.dated:
         account.tell("sorted", f"The rows were not in time order, and were sorted by {by}.", "info")
     else:

@@ -33,7 +33,10 @@ class _Worker(QThread):
     def launch(self, in_turn: bool = False) -> None:
         self.finished.connect(self.retire, Qt.ConnectionType.QueuedConnection)
         _alive.add(self)
-        in_turns(self, self.start) if in_turn and _turns else self.start()
+        if in_turn and _turns:
+            in_turns(self, self.start)
+        else:
+            self.start()
 
     def run(self) -> None:
         if sys.platform == "linux":  # the other systems favour the window's thread by themselves

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from seqdesk.core.categories import constant_within
 from seqdesk.core.figures import BarPanel, Bars, Series
 from seqdesk.core.progress import Progress
 from seqdesk.core.query import Query
@@ -135,8 +136,7 @@ def _wide_table(sequences: Sequences, units: Units, values: list[pd.DataFrame]) 
     columns = {"actor": sequences.sessions["actor"].array[sample]}
     taken = {"actor", "session"}.union(*(part.columns for part in values))
     for name, attribute in sequences.attributes.items():
-        levels = pd.factorize(attribute)[0]
-        if (levels[kept] == levels[sample][units.of_session[kept]]).all():
+        if constant_within(attribute.iloc[kept], units.of_session[kept]):
             free = f"{name}_value" if name in taken else str(name)
             columns[free] = attribute.array[sample]
     frame = pd.concat([pd.DataFrame(columns), *values], axis=1)

@@ -11,7 +11,7 @@ from seqdesk.core.progress import Progress
 from seqdesk.core.result import Result, Table
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.settings import Settings, seed_setting, setting
-from seqdesk.core.words import counted, listed
+from seqdesk.core.words import counted, listed, quoted
 from seqdesk.methods.tna import pruning, references
 from seqdesk.methods.tna.bootstrap import BootstrapSettings, bootstrap, bootstrap_methods
 from seqdesk.methods.tna.bootstrap import estimate as bootstrap_estimate
@@ -202,9 +202,7 @@ def _reading(
     reading = [f"Pruning keeps {distinct_edges(model, kept & present).sum():,} of {edges}."]
     if count := int(community.max()) + 1 if community.any() else 0:
         largest = np.argsort(-np.bincount(community), kind="stable")[:3]
-        parts = "; ".join(
-            listed([f"“{model.nodes[node]}”" for node in np.flatnonzero(community == c)], 4) for c in largest
-        )
+        parts = "; ".join(quoted([model.nodes[node] for node in np.flatnonzero(community == c)], 4) for c in largest)
         weak = ", a weak division" * (modularity < WEAK_MODULARITY)
         reading.append(
             f"The nodes fall into {count} communities (modularity {modularity:.2f}{weak})"

@@ -164,7 +164,8 @@ class _Diagram:
         edges = Edges(stage, centre, weights, self.faint[place], self.ink, figure.directed)
         sparse = self.labelled and len(self.names) <= 16 and len(edges.weights) <= 80
         edges.draw(canvas, dotted=sparse and figure.directed and figure.look == "rings" and self.weights.min() >= 0)
-        self._draw_nodes(canvas, stage, centre, panel, loops := np.diagonal(weights) != 0)
+        loops = np.diagonal(weights) != 0
+        self._draw_nodes(canvas, stage, centre, panel, loops)
         if self.labelled and len(edges.weights):
             room = stage.room(loops)
             if stage.names is not None:

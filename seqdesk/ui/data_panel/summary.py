@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
+from seqdesk.core.categories import constant_within
 from seqdesk.core.counting import code_totals
 from seqdesk.core.result import Table
 from seqdesk.core.sequences import Sequences
@@ -36,10 +36,8 @@ def summarise(sequences: Sequences) -> Summary:
 
 
 def _level(values: pd.Series, sequences: Sequences) -> str:
-    levels, actors = pd.factorize(values)[0], sequences.actor_of_session
-    of_actor = np.empty(sequences.actor_count, levels.dtype)
-    of_actor[actors] = levels
-    return "Per actor" if sequences.actor_count < len(levels) and (of_actor[actors] == levels).all() else "Per session"
+    shared = sequences.actor_count < sequences.session_count and constant_within(values, sequences.actor_of_session)
+    return "Per actor" if shared else "Per session"
 
 
 def _values(values: pd.Series, unit: str) -> str:
