@@ -14,6 +14,7 @@ from seqdesk.core.files import bundled
 from seqdesk.ui.child_commands import warming_up
 from seqdesk.ui.collector import Collector
 from seqdesk.ui.main_window import MainWindow
+from seqdesk.ui.native_libraries import load_without_gil
 from seqdesk.ui.preferences import preferences
 from seqdesk.ui.tasks import stop_workers
 from seqdesk.ui.theme import apply_theme
@@ -36,6 +37,7 @@ class Application(QApplication):
         self.styleHints().colorSchemeChanged.connect(self.follow_theme)
         # Painting a table calls Python hundreds of times, and each call waits this long for a worker that runs Python.
         sys.setswitchinterval(SWITCH_SECONDS)
+        load_without_gil()
         self.focusChanged.connect(lambda _, focused: bring_into_view(focused))
         self._collector = Collector(self)
 
