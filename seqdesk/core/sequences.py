@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from seqdesk.core.errors import UserError
+from seqdesk.core.long_arrays import repeated
 from seqdesk.core.words import counted, natural_key, value_text
 
 MAX_EVENTS = 30_000_000
@@ -150,9 +151,7 @@ class Sequences:
         _ = self.lengths, self.names_by_frequency, self._actors
 
     def session_of_event(self) -> NDArray[np.int32]:
-        opens = np.zeros(self.event_count, np.int32)
-        opens[self.offsets[1:-1]] = 1
-        return np.cumsum(opens, dtype=np.int32)  # np.repeat would hold the GIL
+        return repeated(np.arange(self.session_count, dtype=np.int32), self.lengths)
 
     def session(self, index: int) -> list[str]:
         return [self.names[code] for code in self.codes[self.offsets[index] : self.offsets[index + 1]]]
@@ -192,10 +191,10 @@ class Sequences:
 
     def select(self, keep: NDArray[np.bool_]) -> "Sequences":
         """The sessions marked in `keep`, over the same code names."""
-        return self.taken(np.flatnonzero(keep), self.lengths[keep], np.repeat(keep, self.lengths))
+        return self.taken(np.flatnonzero(keep), self.lengths[keep], repeated(keep, self.lengths))
 
     def taken(
-        self, sessions: NDArray[np.int64], lengths: NDArray[np.int64], events: NDArray[np.bool_ | np.int64]
+        self, sessions: NDArray[np.int64], lengths: NDArray[np.int64], events: NDArray[np.bool_ | np.integer]
     ) -> "Sequences":
         """These sessions in this order, with new lengths, made of the events that a mask or an index picks."""
         columns = self.event_columns

@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from seqdesk.core.errors import UserError
+from seqdesk.core.long_arrays import ranges, repeated, running_count
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import counted, listed, natural_key, quoted
@@ -146,15 +147,14 @@ def _in_listing_order(runs: Runs, owners: Owners, times: Times | None) -> Runs:
     if (order[1:] > order[:-1]).all():
         return runs
     sizes = np.diff(runs.offsets)[order]
-    places = np.repeat((runs.offsets[order] - np.cumsum(sizes) + sizes).astype(np.int32), sizes)
-    places += np.arange(len(places), dtype=np.int32)
-    return Runs(picked(runs.rows, places), np.repeat(np.arange(len(order), dtype=np.int32), sizes))
+    rows = picked(runs.rows, ranges(runs.offsets[order], sizes))
+    return Runs(rows, repeated(np.arange(len(order), dtype=np.int32), sizes))
 
 
 def _events(runs: Runs, cells: Cells, account: Account, progress: Progress) -> _Events:
     codes, sizes = cells.of(runs.rows)
     sessions = _cut_where_group_changes(runs, account, progress)
-    rows, sessions = (runs.rows, sessions) if sizes is None else (runs.rows.repeat(sizes), sessions.repeat(sizes))
+    rows, sessions = (runs.rows, sessions) if sizes is None else (repeated(runs.rows, sizes), repeated(sessions, sizes))
     missing = codes.index < 0
     if missing.any():
         answer, name = str(account.recipe.uncoded), UNCODED
@@ -165,7 +165,7 @@ def _events(runs: Runs, cells: Cells, account: Account, progress: Progress) -> _
             codes = Labels(named.index[codes.index], named.values)
         else:
             if answer == "split":
-                sessions = sessions + np.cumsum(missing)
+                sessions = sessions + running_count(missing)
             codes, rows, sessions = codes.take(~missing), rows[~missing], sessions[~missing]
     return _Events(codes, rows, offsets_of(sessions[1:] == sessions[:-1], len(rows)))
 

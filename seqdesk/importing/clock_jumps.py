@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from seqdesk.core.long_arrays import repeated
 from seqdesk.core.progress import Progress
 from seqdesk.core.words import counted, quoted
 from seqdesk.importing.account import Account
@@ -40,7 +41,7 @@ def _run_on(times: Times, runs: Runs, added: Floats, direction: int) -> Times:
     passed = direction * np.append(0, np.cumsum(added))
     earliest = runs.offsets[:-1] if direction > 0 else runs.offsets[1:] - 1
     moved = times.seconds.copy()
-    moved[runs.rows] += passed - np.repeat(passed[earliest], np.diff(runs.offsets))
+    moved[runs.rows] += passed - repeated(passed[earliest], np.diff(runs.offsets))
     return Times(moved, False)
 
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from seqdesk.core.categories import categorical
+from seqdesk.core.long_arrays import running_count
 from seqdesk.core.progress import Progress
 from seqdesk.importing.table import BLOCK_ROWS, TEXT, Column, Rows, flags, in_pieces, picked, row_blocks
 
@@ -138,7 +139,7 @@ def joined(parts: Sequence[Labels]) -> Labels:
         names = pc.binary_join_element_wise(whole.names.take(left), part.names.take(right), pa.scalar(" / ", TEXT))
         distinct = Column.of(names)
         whole = Labels(pairs.indices.fill_null(-1).to_numpy(), names).renumbered(distinct.index, distinct.values)
-    return whole.take(np.cumsum(np.append(False, changes), dtype=np.int32))  # np.repeat would hold the GIL
+    return whole.take(running_count(np.append(False, changes)))
 
 
 def filled_down(index: NDArray[np.int32], gaps: NDArray[np.bool_], parts: NDArray[np.int32]) -> NDArray[np.int32]:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from seqdesk.core.errors import UserError
+from seqdesk.core.long_arrays import ranges, repeated
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import MAX_CODES
 from seqdesk.core.words import counted, listed, natural_key, quoted
@@ -51,8 +52,7 @@ class Cells:
         starts, sizes = self.offsets[self.lists[rows]], np.diff(self.offsets)[self.lists[rows]]
         starts, sizes = np.where(sizes == 0, len(self.codes.index), starts), np.maximum(sizes, 1)
         check_size(int(sizes.sum()))
-        places = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-        return Labels(np.append(self.codes.index, np.int32(-1))[places], self.codes.names), sizes
+        return Labels(np.append(self.codes.index, np.int32(-1))[ranges(starts, sizes)], self.codes.names), sizes
 
 
 def columns_as_rows(table: Table, names: tuple[str, ...], progress: Progress) -> Table:
@@ -225,7 +225,7 @@ def _together(cells: Cells, account: Account) -> Cells:
             return cells
     names = cells.codes.names.to_pylist()
     codes = cells.codes.reordered(np.array(sorted(range(len(names)), key=lambda i: natural_key(names[i])), np.intp))
-    in_order = codes.index[np.lexsort((codes.index, np.repeat(np.arange(len(sizes)), sizes)))]
+    in_order = codes.index[np.lexsort((codes.index, repeated(np.arange(len(sizes)), sizes)))]
     members = pa.LargeListArray.from_arrays(
         cells.offsets, codes.names.take(pa.array(in_order, mask=in_order < 0)).fill_null("NA")
     )

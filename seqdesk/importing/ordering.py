@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from seqdesk.core.long_arrays import repeated, running_count
 from seqdesk.core.parallel import map_blocks, session_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.importing.table import Mask, picked, row_blocks
@@ -57,7 +58,7 @@ class Runs:
         """With a new session after each marked pair of neighbours."""
         if not between.any():
             return self
-        return Runs(self.rows, self.sessions + np.append(np.int32(0), np.cumsum(between, dtype=np.int32)))
+        return Runs(self.rows, self.sessions + np.append(np.int32(0), running_count(between)))
 
     def opening(self) -> "Runs":
         """Enough of the first sessions to show which way the rows run."""
@@ -109,7 +110,7 @@ def reversed_parts(runs: Runs, backwards: Mask, parts: NDArray[np.int32]) -> Run
     part = parts[runs.rows] if len(backwards) > 1 else parts[: len(runs.rows)]
     edges = offsets_of(runs.continues & (part[1:] == part[:-1]), len(part)).astype(np.int32)
     places = np.arange(len(part), dtype=np.int32)
-    mirrored = np.repeat(edges[:-1] + edges[1:] - 1, np.diff(edges)) - places
+    mirrored = repeated(edges[:-1] + edges[1:] - 1, np.diff(edges)) - places
     return Runs(runs.rows[np.where(backwards[part], mirrored, places)], runs.sessions)
 
 

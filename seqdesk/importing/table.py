@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from seqdesk.core.errors import UserError
+from seqdesk.core.long_arrays import running_count
 from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import MAX_EVENTS
@@ -79,7 +80,7 @@ class Column:
             return Column(index.astype(np.int32), self.values.take(kept))
         used = np.zeros(len(self.values), bool)
         used[self.index] = True
-        return Column((np.cumsum(used, dtype=np.int32) - 1)[self.index], self.values.filter(used))
+        return Column((running_count(used) - 1)[self.index], self.values.filter(used))
 
     def distinct(self) -> "Column":
         encoded = Column.of(self.values)

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from seqdesk.core.long_arrays import repeated
 from seqdesk.core.preparation.editing import labelled
 from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import natural_key
@@ -54,7 +55,7 @@ def identifying_columns(sequences: Sequences) -> list[str]:
     shared = pd.Series([word for name in names for word in set(_words(name))], dtype=str).value_counts()
     parts -= set(shared.index[shared > max(len(names) / 4, 1)])  # the "Pair" of "Pair 07" is nobody's name
     finder = NameFinder(dict.fromkeys([*names, *parts], ""))
-    by_event = np.repeat(sequences.actor_of_session, sequences.lengths) if len(sequences.event_columns) else None
+    by_event = repeated(sequences.actor_of_session, sequences.lengths) if len(sequences.event_columns) else None
     frames = ((sequences.attributes, sequences.actor_of_session), (sequences.event_columns, by_event))
     return [
         heading

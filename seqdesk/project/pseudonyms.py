@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from seqdesk.core.errors import UserError
+from seqdesk.core.long_arrays import ranges
 from seqdesk.core.preparation import AttachAttributes, Step, in_applied_order, prepare
 from seqdesk.core.progress import Progress
 from seqdesk.core.result import Notice, Result, Table
@@ -83,9 +84,7 @@ def pseudonymised(project: Project, progress: Progress, plan: Plan | None = None
 
 def _reordered(sequences: Sequences, order: np.ndarray) -> Sequences:
     lengths = sequences.lengths[order]
-    starts = np.cumsum(lengths) - lengths
-    events = np.repeat(sequences.offsets[order] - starts, lengths) + np.arange(sequences.event_count)
-    return replace(sequences, source_rows=None).taken(order, lengths, events)
+    return replace(sequences, source_rows=None).taken(order, lengths, ranges(sequences.offsets[order], lengths))
 
 
 def _rewritten_steps(

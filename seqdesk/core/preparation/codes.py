@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import Field
 
 from seqdesk.core.counting import code_totals
+from seqdesk.core.long_arrays import repeated
 from seqdesk.core.preparation.editing import (
     check_code_count,
     column_of,
@@ -98,7 +99,7 @@ class JoinColumns(BaseStep):
         for name in reversed(self.columns):
             column, per_event = column_of(sequences, name)
             index, labels = labelled(column)
-            values = (index if per_event else np.repeat(index, sequences.lengths)).astype(np.int64) + 1
+            values = (index if per_event else repeated(index, sequences.lengths)).astype(np.int64) + 1
             if blank := int(np.count_nonzero(values == 0)):
                 unfilled.append(f"“{name}” is empty for {counted(blank, 'event')}, and adds nothing to their code.")
             codes, pairs = pd.factorize(values * joined.code_count + joined.codes)

@@ -19,4 +19,5 @@ def html_report(report: Report, progress: Progress) -> bytes:
     )
     environment.tests["paragraph"] = lambda block: isinstance(block, Paragraph)
     template = environment.from_string((bundled("resources") / "report.html").read_text(encoding="utf-8"))
-    return template.render(report=report, blocks=report.each(progress), picture=picture, looks=LOOKS, ink=INK).encode()
+    parts = template.generate(report=report, blocks=report.each(progress), picture=picture, looks=LOOKS, ink=INK)
+    return b"".join(part.encode() for part in parts)  # joining text would hold the GIL

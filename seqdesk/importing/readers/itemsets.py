@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from seqdesk.core.errors import UserError
+from seqdesk.core.long_arrays import repeated, running_count
 from seqdesk.importing.labels import matching
 from seqdesk.importing.numbers import numbers_in
 from seqdesk.importing.readers.request import Request
@@ -72,9 +73,9 @@ def _spmf(words: pa.Array, numbers: NDArray[np.int64], before: int, names: dict[
         )
     closes = ends | tokens.where(pc.equal(tokens.values, "-1"))
     items = np.flatnonzero(~closes & ~matching(tokens.values, r"<\d+>")[tokens.index])
-    _, firsts, sizes = np.unique(np.cumsum(closes)[items], return_index=True, return_counts=True)
+    _, firsts, sizes = np.unique(running_count(closes)[items], return_index=True, return_counts=True)
     named = pa.array([names.get(token, token) for token in tokens.values.to_pylist()], TEXT)
-    sequence = (np.cumsum(ends) - ends)[items[firsts]] + before + 1
+    sequence = (running_count(ends) - ends)[items[firsts]].astype(np.int64) + before + 1
     columns = {"Session": Column.of(pa.array(sequence)), "Codes": _joined(named.take(tokens.index[items]), sizes)}
     return Table.of(columns, numbers[line[items[firsts]]])
 
@@ -83,7 +84,7 @@ def _baskets(words: pa.Array, numbers: NDArray[np.int64]) -> Table:
     tokens, offsets = words.flatten(), words.offsets.to_numpy()
     starts, lengths = offsets[:-1], np.diff(offsets)
     session, time, size = (Column.of(tokens.take(np.minimum(starts + place, offsets[1:] - 1))) for place in range(3))
-    is_item = np.arange(len(tokens)) - np.repeat(starts, lengths) >= 3
+    is_item = np.arange(len(tokens)) - repeated(starts, lengths) >= 3
     sound = (numbers_in(size.values)[size.index] == lengths - 3) & flags(pc.utf8_is_digit(size.values))[size.index]
     columns = {"Session": session, "Time": time, "Codes": _joined(tokens.filter(is_item), np.maximum(lengths - 3, 0))}
     return Table.of(columns, numbers, faults=np.where(sound, Fault.NONE, Fault.UNREADABLE).astype(np.int8))

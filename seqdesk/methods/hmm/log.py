@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from seqdesk.core.long_arrays import ranges
 from seqdesk.core.parallel import session_blocks
 from seqdesk.core.sequences import Sequences
 
@@ -73,4 +74,4 @@ class Log:
 
     def _gather(self, starts: NDArray[np.int64], lengths: NDArray[np.int64], actors: NDArray[np.int32]) -> "Log":
         offsets = np.concatenate([[0], np.cumsum(lengths)])
-        return Log(self.codes[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets, actors)
+        return Log(self.codes[ranges(starts, lengths)], offsets, actors)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from seqdesk.core.intervals import Intervals
+from seqdesk.core.long_arrays import repeated
 from seqdesk.core.query import Query
 from seqdesk.core.result import Notice
 from seqdesk.core.sequences import Sequences
@@ -16,7 +17,7 @@ FEWEST_TICKS = 5  # in a limit, for the clock's error of up to one tick to be sm
 def times_since_start(sequences: Sequences) -> Intervals:
     """From each session's first event to each of its later ones."""
     times, firsts = sequences.required_times(), sequences.offsets[:-1]
-    elapsed = np.delete(times - np.repeat(times[firsts], sequences.lengths), firsts)
+    elapsed = np.delete(times - repeated(times[firsts], sequences.lengths), firsts)
     elapsed.sort()
     return replace(Intervals.of(sequences), seconds=elapsed)
 
