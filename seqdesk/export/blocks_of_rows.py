@@ -24,7 +24,7 @@ def blocks_of_rows(frame: pd.DataFrame, spell: Spelling, progress: Progress) -> 
 def _reader(values: pd.Series, spell: Spelling) -> Callable[[slice], pa.Array]:
     """Categories are spelt once, not in every block."""
     if isinstance(values.dtype, pd.CategoricalDtype):
-        categories, codes = spell(_cells(values.cat.categories.to_series())), values.cat.codes.to_numpy()
+        categories, codes = spell(_cells(pd.Series(values.cat.categories))), values.cat.codes.to_numpy()
         return lambda rows: categories.take(pa.array(codes[rows], mask=codes[rows] < 0))
     return lambda rows: spell(_cells(values.iloc[rows]))
 

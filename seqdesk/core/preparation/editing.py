@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from seqdesk.core.categories import categorical
 from seqdesk.core.counting import code_totals
 from seqdesk.core.errors import UserError
+from seqdesk.core.long_arrays import repeated
 from seqdesk.core.sequences import MAX_CODES, Sequences
 from seqdesk.core.words import counted, natural_key, value_text
 
@@ -83,7 +84,7 @@ def split_before(sequences: Sequences, starts: Flags) -> Sequences:
     if len(firsts) == sequences.session_count:
         return sequences
     first_parts = np.searchsorted(firsts, sequences.offsets)
-    parent = np.repeat(np.arange(sequences.session_count), np.diff(first_parts))
+    parent = repeated(np.arange(sequences.session_count), np.diff(first_parts))
     sessions = sequences.sessions.take(parent).reset_index(drop=True)
     sessions["session"] = _part_labels(sequences, parent, np.arange(len(firsts)) - first_parts[parent])
     return replace(
@@ -115,7 +116,8 @@ def _part_labels(sequences: Sequences, parent: NDArray[np.int64], part: NDArray[
     if sequences.actor_count == sequences.session_count:
         return numbered(part)
     labels, size = sequences.sessions["session"].cat, int(part.max()) + 1
-    index, pairs = pd.factorize(labels.codes.to_numpy(np.int64)[parent] * size + part)
+    encoded = pa.array(labels.codes.to_numpy(np.int64)[parent] * size + part).dictionary_encode()
+    index, pairs = encoded.indices.to_numpy(), encoded.dictionary.to_numpy()
     stems = pa.array(labels.categories.astype(str).array.take(pairs // size), pa.large_string())
     return categorical(index, pc.binary_join_element_wise(stems, _digits(pairs % size + 1), pa.scalar(".", stems.type)))
 
