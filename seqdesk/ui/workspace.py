@@ -148,8 +148,9 @@ class Workspace(QMainWindow):
         in_turns(self, self._delete_pages)
 
     def _delete_pages(self) -> None:
-        parts = [part for page in self.findChildren(AnalysisPage) for part in (page, page.controls)]
-        in_turns(self, *(part.deleteLater for part in (*parts, self)))
+        for panel in self.findChildren(LensPanel):
+            panel.delete_pages()
+        in_turns(self, *(part.deleteLater for part in (*self.findChildren(DataPanel), self)))
 
     def _follow_focus(self, _old: QWidget | None, new: QWidget | None) -> None:
         """Of panels side by side, Run and Help apply to the one that was last worked in."""

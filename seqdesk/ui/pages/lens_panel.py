@@ -7,6 +7,7 @@ from seqdesk.core.analysis import Lens
 from seqdesk.ui.document import Document
 from seqdesk.ui.lenses import CUSTOM_PAGES
 from seqdesk.ui.pages.analysis_page import AnalysisPage
+from seqdesk.ui.tasks import in_turns
 from seqdesk.ui.widgets.basics import button, column, frame, label, navigation, row, tooltip
 
 SIDEBAR_CHARACTERS = 36
@@ -48,6 +49,11 @@ class LensPanel(QWidget):
         self._pages.setCurrentWidget(page)
         self._sidebar.setVisible(not page.is_enlarged)
         return page
+
+    def delete_pages(self) -> None:
+        """In turns. The panel lets go of them now, so that each page's Python objects are freed in its own turn too."""
+        pages, self.pages = self.pages, {}
+        in_turns(self, *(part.deleteLater for page in pages.values() for part in (page.controls, page)))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.current_page()
