@@ -1,9 +1,11 @@
 from itertools import accumulate
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from seqdesk.core.result import Table
@@ -60,3 +62,15 @@ def test_a_summary_writes_each_metric_in_its_own_way(view):
     frame = pd.DataFrame({"metric": ["Nodes", "Density"], "value": [9, 0.8125]})
     view.show_table(Table(name="t", title="T", frame=frame))
     assert [view.cells.text(row, 1) for row in range(2)] == ["9", "0.812"]
+
+
+@pytest.mark.parametrize("distinct", [3, 255, 256, 70_000])
+@pytest.mark.parametrize("order", Qt.SortOrder)
+def test_text_sorts_as_pandas_does_with_empty_cells_last(view, distinct, order):
+    places = np.random.default_rng(1).permutation(np.tile(np.arange(-1, distinct), 2))
+    texts = pd.Series(pd.Categorical.from_codes(places, [f"code {place:05}" for place in range(distinct)]))
+    view.show_table(Table(name="t", title="T", frame=pd.DataFrame({"code": texts})))
+    view.sortByColumn(0, order)
+    finish_work()
+    expected = texts.sort_values(ascending=order == Qt.SortOrder.AscendingOrder, kind="stable")
+    assert view.cells.rows.tolist() == expected.index.tolist()

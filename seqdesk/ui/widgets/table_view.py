@@ -158,13 +158,13 @@ def _verdicts_first(cells: TableModel) -> list[int]:
 def _sorted_rows(values: pd.Series, ascending: bool) -> NDArray[np.int64]:
     """Stable, with empty cells last either way. numpy and Arrow sort without the GIL; pandas does not."""
     if values.dtype.kind in "iufb":
-        keys = values.to_numpy(float, na_value=np.nan)
+        numbers = values.to_numpy(float, na_value=np.nan)
+        return np.argsort(numbers if ascending else -numbers, kind="stable")
+    categorical = isinstance(values.dtype, pd.CategoricalDtype)
+    index, distinct = (values.array.codes, values.array.categories) if categorical else pd.factorize(values)
+    if len(distinct) <= SMALL_ROWS:
+        order = np.array(sorted(range(len(distinct)), key=[natural_key(str(v)) for v in distinct].__getitem__))
     else:
-        categorical = isinstance(values.dtype, pd.CategoricalDtype)
-        index, distinct = (values.array.codes, values.array.categories) if categorical else pd.factorize(values)
-        if len(distinct) <= SMALL_ROWS:
-            order = np.array(sorted(range(len(distinct)), key=[natural_key(str(v)) for v in distinct].__getitem__))
-        else:
-            order = pc.sort_indices(pa.array(distinct.astype(str))).to_numpy()
-        keys = np.append(np.argsort(order), np.nan)[index]
-    return np.argsort(keys if ascending else -keys, kind="stable")
+        order = pc.sort_indices(pa.array(distinct.astype(str))).to_numpy()
+    ranks = np.append(np.argsort(order if ascending else order[::-1]), len(order))
+    return np.argsort(ranks.astype(np.min_scalar_type(len(order)))[index], kind="stable")  # small types sort by radix
