@@ -33,6 +33,7 @@ _MOST_TRIMMED = 30  # columns
 _MOST_DECIMALS = 6
 _SAMPLE = 100_000
 _ROUNDING_ERROR = 1e-9
+_LAST_DIGITS = 1e-14  # by which shares that add up to 1 may miss it
 
 
 def heading(table: Table, column: str) -> str:
@@ -128,7 +129,7 @@ def _decimals(values: pd.Series) -> int:
     for examined in (values.iloc[:: 1 + len(values) // _SAMPLE], values):
         numbers = examined.to_numpy(float, na_value=np.nan)
         numbers = numbers[np.isfinite(numbers)]
-        if not np.array_equal(numbers, np.rint(numbers)):
+        if not np.allclose(numbers, np.rint(numbers), rtol=_LAST_DIGITS, atol=0):
             break
     else:
         return 0
