@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from seqdesk.ui.about import AboutBox
 from seqdesk.ui.child_commands import SelfTestDialog
-from seqdesk.ui.preferences import forget_files, preferences, recent_files
+from seqdesk.ui.preferences import forget_files, preferences, recent_titles
 from seqdesk.ui.start_page import EXAMPLES
 from seqdesk.ui.theme import apply_theme
 from seqdesk.ui.widgets.basics import literal
@@ -103,9 +103,10 @@ class Menus(QObject):
 
     def _list_recent(self) -> None:
         self._recent.clear()
-        for path in recent_files():
-            self._add(self._recent, literal(path.name), partial(self.window.open_paths, [path]))
-        self._add(self._recent, "Clear this list", self._forget_recent).setEnabled(bool(recent_files()))
+        titles = recent_titles()
+        for path, title in titles.items():
+            self._add(self._recent, literal(title), partial(self.window.open_paths, [path]))
+        self._add(self._recent, "Clear this list", self._forget_recent).setEnabled(bool(titles))
 
     def _forget_recent(self) -> None:
         forget_files()

@@ -19,6 +19,13 @@ def recent_files() -> list[Path]:
     return [Path(name) for name in stored] if isinstance(stored, list) else []
 
 
+def recent_titles() -> dict[Path, str]:
+    """Files of one name are told apart by their folders."""
+    paths = recent_files()
+    names = [path.name for path in paths]
+    return {path: f"{path.name} in {path.parent.name}" if names.count(path.name) > 1 else path.name for path in paths}
+
+
 def remember_file(path: Path) -> None:
     def write() -> None:
         whole = path.resolve()

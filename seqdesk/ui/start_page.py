@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from seqdesk.core.files import bundled
 from seqdesk.ui.guidance import QUESTIONS
-from seqdesk.ui.preferences import recent_files
+from seqdesk.ui.preferences import recent_titles
 from seqdesk.ui.widgets.basics import button, column, empty, frame, label, row, scrolling
 
 EXAMPLES = {
@@ -73,10 +73,10 @@ class StartPage(QWidget):
 
     def show_recent(self) -> None:
         empty(self._recent)
-        paths = recent_files()
-        self._recent_title.setVisible(bool(paths))
-        for path in paths:
-            name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 400)
+        titles = recent_titles()
+        self._recent_title.setVisible(bool(titles))
+        for path, title in titles.items():
+            name = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, 400)
             self._recent.addWidget(button(name, partial(self.file_chosen.emit, path), "link", str(path)))
 
     def _masthead(self) -> QWidget:
