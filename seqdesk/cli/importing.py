@@ -18,7 +18,7 @@ if TYPE_CHECKING:  # both load numba, which a plain `inspect` does without
 
 _COLUMN_OPTIONS = {
     "actor": ("--actor", "the person or team"),
-    "session": ("--session", "what divides an actor's rows into sessions"),
+    "session": ("--session", "what divides an actor’s rows into sessions"),
     "code": ("--code", "the code; for wide and one-hot layouts, each column of codes"),
     "time": ("--time", "the time; twice for a date and a time of day"),
     "order": ("--order", "the order of events, or of those with equal times"),
@@ -133,7 +133,7 @@ def _seconds(text: str) -> float | None:
 
 def _row(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 9):
-        raise argparse.ArgumentTypeError("give a row's number, or 0")
+        raise argparse.ArgumentTypeError("give a row’s number, or 0")
     return int(text)
 
 

@@ -107,7 +107,7 @@ def _refuse_import_options(arguments: argparse.Namespace) -> None:
     options = argparse.ArgumentParser()
     add_import_options(options)
     if any(getattr(arguments, key) != unset for key, unset in vars(options.parse_args([])).items()):
-        raise UserError("A project's data are imported already. Leave out the import options.")
+        raise UserError("A project’s data are imported already. Leave out the import options.")
 
 
 def _texts(name: str, assignments: list[str]) -> dict[str, dict[str, str]]:

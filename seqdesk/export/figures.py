@@ -111,7 +111,7 @@ def _planned(figure: Figure, style: Style, size_cm: Size | None) -> tuple[Plan, 
     width, height = size_cm or natural_size_cm(figure, style, style.saved_width_cm)
     least, most = SIZES_CM
     if not all(least <= round(length, 6) <= most for length in (width, height)):
-        raise UserError(f"A figure's width and height must each be from {least:g} to {most:g} cm.")
+        raise UserError(f"A figure’s width and height must each be from {least:g} to {most:g} cm.")
     return plan_for(figure, style), (width * POINTS_PER_CM, height * POINTS_PER_CM)
 
 

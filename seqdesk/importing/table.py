@@ -149,7 +149,7 @@ class Table:
         width = max(map(len, rows), default=0)
         check_size(len(rows), width)
         if width * len(rows) > 5_000_000 + 50 * sum(map(len, rows)):
-            raise UserError("A few rows are thousands of cells longer than the rest. Check the file's separator.")
+            raise UserError("A few rows are thousands of cells longer than the rest. Check the file’s separator.")
         padded = [row if len(row) == width else [*row, *[""] * (width - len(row))] for row in rows]
         columns = {numbered(place): Column.of([row[place] for row in padded]) for place in range(width)}
         return cls.of(columns, np.arange(1, len(rows) + 1))

@@ -47,7 +47,7 @@ def group_scheme(contrasts: list[Contrast]) -> str:
 def methods(permuted: str, iterations: int) -> str:
     return (
         f"Rates were tested by permuting {permuted} ({iterations:,} permutations, two-sided). The statistics were "
-        "standardised, with each actor's rate weighted by the square root of its denominator, and p-values were "
+        "standardised, with each actor’s rate weighted by the square root of its denominator, and p-values were "
         "adjusted over all comparisons by the max-T method (Westfall & Young, 1993). No p-value of a "
         "standardised statistic was taken to be below its normal tail."
     )

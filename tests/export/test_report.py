@@ -15,6 +15,7 @@ import pytest
 from lxml import etree
 from PySide6.QtGui import QImage
 
+from benchmarks.logs import random_log
 from seqdesk.core.errors import Cancelled, UserError
 from seqdesk.core.preparation import CollapseRepeats
 from seqdesk.core.progress import Progress
@@ -29,6 +30,7 @@ from seqdesk.export.selection import DEFAULTS, ExportOptions, part_key
 from seqdesk.export.tables import save_table
 from seqdesk.methods.catalogue import ANALYSES
 from seqdesk.plots.lettering import Face
+from tests.projects import project_of
 from tests.studies import ACTORS, HOSTILE_CODES, HOSTILE_GROUPS, hostile_study, room_for
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -287,3 +289,17 @@ def test_columns_that_say_nothing_are_not_printed():
     [printed] = printed_table(table_of(frame, labels={"InStrength": "In-strength"}), 1, 50)
     assert printed.rows == [("In-strength", "3")]
     assert "A is “x” and B is “y”." in printed.note.text
+
+
+def test_a_test_that_could_not_be_done_is_not_called_data_for_other_software():
+    project = project_of(random_log(1, 3, 20, 4)).computed("tna-bootstrap", Progress())
+    text = prose(project, ["tna-bootstrap"])
+    assert "Too little data" in text
+    assert "other software" not in text
+    assert "other software" in prose(hostile_study(), ["spm-actors"])
+
+
+def test_the_text_has_one_kind_of_apostrophe():
+    blocks = compose(hostile_study(), ALL, DEFAULTS, Progress()).blocks
+    paragraphs = (block.note if isinstance(block, Exhibit) else block for block in blocks)
+    assert [block.text for block in paragraphs if block and "'" in block.text] == []

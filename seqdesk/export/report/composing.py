@@ -67,7 +67,8 @@ def _opening(analysis: Analysis, result: Result) -> Iterator[Paragraph]:
 def _unprinted(result: Result) -> Iterator[Paragraph]:
     """For a result that is nothing but data, whose reading speaks of a table that the page lacks."""
     data = [table for table in result.tables if not table.frame.empty]
-    if data and not result.figures and all(table.supplementary for table in data):
+    unseen = data and not result.figures and all(table.supplementary for table in data)
+    if unseen and not result.has_notice("too_little_data"):
         yield paragraph("info", "These tables are data for other software. They can be exported as a workbook.")
 
 

@@ -126,7 +126,7 @@ class Clusters:
         return Heatmap(
             name="cluster_codes",
             title="Codes by cluster",
-            caption=f"Each code's share of the events in a cluster.{self._cut(len(shown))}",
+            caption=f"Each code’s share of the events in a cluster.{self._cut(len(shown))}",
             rows=self.names,
             columns=tuple(self.sequences.names[code] for code in shown),
             panels=(HeatmapPanel(values=ratio(codes, codes.sum(axis=1, keepdims=True), np.nan)[:, shown]),),
@@ -187,7 +187,7 @@ class Clusters:
                 name="session_clusters",
                 title="Cluster of each session",
                 frame=self.sequences.sessions.assign(**columns, **dict(zip(self.names, self.memberships, strict=True))),
-                note="Each session's most probable cluster, and its probability of belonging to each.",
+                note="Each session’s most probable cluster, and its probability of belonging to each.",
                 supplementary=True,
             ),
         )

@@ -112,7 +112,7 @@ def _clusters_section(clusters: Clusters) -> Result:
     ]
     notices = []
     if mean < 0.7:
-        text = f"The clusters overlap: on average, a session's cluster has a probability of only {mean:.2f}."
+        text = f"The clusters overlap: on average, a session’s cluster has a probability of only {mean:.2f}."
         notices.append(Notice("uncertain_clusters", f"{text} Read comparisons between them with caution."))
     if len(small := frame["cluster"][frame["sessions"] < _FEW_SESSIONS]):
         text = f"Fewer than {_FEW_SESSIONS} sessions are in {listed(small)}: these may be odd sessions, not a kind."
@@ -120,7 +120,7 @@ def _clusters_section(clusters: Clusters) -> Result:
     return Result(
         reading=(
             " ".join(profiles),
-            f"On average, a session's cluster has a probability of {mean:.2f}.",
+            f"On average, a session’s cluster has a probability of {mean:.2f}.",
             f"Any lens can now be split by “{clusters.attribute}”. The clusters were made from these same sequences "
             "and are bound to differ in them, so those differences are described but not tested.",
         ),

@@ -141,7 +141,7 @@ class Choice:
             labels=LABELS | {"starts_at_best": "At best"},
             main_columns=(f"{self.noun}s", *main),
             note=f"Lower AIC and BIC are better; BIC takes n = {self.events:,} events. Evidence: for or against the "
-            f"last {self.noun} added, by Kass and Raftery's scale. At best: how many of the "
+            f"last {self.noun} added, by Kass and Raftery’s scale. At best: how many of the "
             f"{self.effort.starts:,} starts came within {SAME_OPTIMUM} of the log-likelihood.",
         )
 

@@ -77,7 +77,7 @@ class ClusterSettings(Settings):
         choices={"markov": "a Markov chain", "hmm": "a hidden Markov model"},
     )
     states: int = setting(
-        2, "States per cluster", "The hidden states of each cluster's model.", when={"model": ("hmm",)}, ge=1, le=8
+        2, "States per cluster", "The hidden states of each cluster’s model.", when={"model": ("hmm",)}, ge=1, le=8
     )
     min_clusters: int = setting(
         1, "Fewest clusters", "The smallest model. One cluster means that sessions are alike.", ge=1, le=MOST_CLUSTERS

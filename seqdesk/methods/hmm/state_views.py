@@ -46,7 +46,7 @@ def _emissions(paths: Paths, sequences: Sequences) -> Heatmap:
     return Heatmap(
         name="emissions",
         title="Codes by state",
-        caption=f"The probability of each code while in a state; a state's probabilities add up to 1.{cut}",
+        caption=f"The probability of each code while in a state; a state’s probabilities add up to 1.{cut}",
         rows=paths.states.names,
         columns=tuple(sequences.names[code] for code in shown),
         panels=(HeatmapPanel(values=paths.model.emissions[:, shown]),),
@@ -142,7 +142,7 @@ def state_table(paths: Paths) -> Table:
         main_columns=tuple(name for name in columns if name not in ("visits", "initial")),
         note="Dwell is the length of a visit in events. Expected: 1 / (1 − probability of staying), empty if the state "
         "is never left. Mean: in the likeliest paths, where the end of a session cuts a visit short; in seconds "
-        "it runs to the next state's first event, or else to the session's last. Certainty: the mean "
+        "it runs to the next state’s first event, or else to the session’s last. Certainty: the mean "
         "probability of the assigned state.",
     )
 

@@ -120,7 +120,7 @@ def _state_notices(paths: Paths, certainty: float) -> tuple[Notice, ...]:
     events, notices = paths.events.sum(axis=0), []
     if certainty < 0.7:
         text = (
-            f"The states overlap: on average, an event's state has a probability of only {certainty:.2f}. Read the "
+            f"The states overlap: on average, an event’s state has a probability of only {certainty:.2f}. Read the "
             "paths, dwell times and shares with caution."
         )
         notices.append(Notice("uncertain_states", text))

@@ -54,7 +54,7 @@ class Use:
             title="Shares by actor",
             frame=pd.DataFrame(columns | dict(zip(self.names, counts.T / totals, strict=True))),
             labels={name: name for name in self.names},
-            note=f"The share of each actor's {self.counted} in each {self.noun}.",
+            note=f"The share of each actor’s {self.counted} in each {self.noun}.",
             supplementary=True,
         )
 
@@ -95,12 +95,12 @@ class Use:
             frame=frame,
             labels=labels,
             main_columns=(self.noun, *labels, "p_adjusted", "significant"),
-            note=test.withheld or "The actors' group labels were permuted; p is adjusted over all rows.",
+            note=test.withheld or "The actors’ group labels were permuted; p is adjusted over all rows.",
         )
         figure = Bars(
             name="groups",
             title=table.title,
-            caption=f"The share of each group's {self.counted} in each {self.noun}, by “{grouping.attribute}”.",
+            caption=f"The share of each group’s {self.counted} in each {self.noun}, by “{grouping.attribute}”.",
             categories=self.names,
             panels=(
                 BarPanel(
@@ -129,12 +129,12 @@ class Use:
         reading = (
             f"Actors with a higher “{outcome}” show {listed(found)}. This is an association, not a cause."
             if found
-            else f"No {self.noun}'s share was shown to go with “{outcome}” (smallest "
+            else f"No {self.noun}’s share was shown to go with “{outcome}” (smallest "
             f"{p_clause(test.p_overall, 'adjusted p')})."
         )
         note = f"z is positive where the share rises with “{outcome}”; p is adjusted over all rows."
         table = Table(name="outcome", title=f"{self.noun.capitalize()}s and outcome", frame=frame, note=note)
-        lead = f"We related actors' shares of {self.counted} in each {self.noun} to “{outcome}”."
+        lead = f"We related actors’ shares of {self.counted} in each {self.noun} to “{outcome}”."
         return _tested(test, reading, lead + units.methods, table, ())
 
 

@@ -121,7 +121,7 @@ def _summary(
         name="pairs",
         title="Summary by pair",
         frame=frame,
-        note="Yule’s Q over the actors that have a value. The full table also names each pair's variables.",
+        note="Yule’s Q over the actors that have a value. The full table also names each pair’s variables.",
         labels={"positive": "With Q above 0", "median": "Median Q", "q_column": "Q column"},
         main_columns=("given", "target", "actors", "positive", "median", "lower_quartile", "upper_quartile"),
         query=Query(max_time_gap=settings.max_time_gap),
@@ -165,7 +165,7 @@ def _spread(summary: Table) -> tuple[Bars, ...]:
     figure = Bars(
         name="spread",
         title="Yule’s Q across actors",
-        caption=f"The median and the middle half of the actors' values at lag {lag}, for the {len(rows)} pairs with "
+        caption=f"The median and the middle half of the actors’ values at lag {lag}, for the {len(rows)} pairs with "
         "the highest median. Q runs from −1 to 1. This describes; it is no test.",
         categories=tuple(map(join_pattern, zip(rows["given"], rows["target"], strict=True))),
         panels=(BarPanel(series=(Series(values=median, low=low, high=high),)),),

@@ -28,7 +28,7 @@ def z_heatmap(cells: Cells, panels: Sequence[Panel], name: str = "z", title: str
 def shuffle_heatmap(cells: Cells, panels: Sequence[Panel]) -> Heatmap:
     caption = (
         "How many standard deviations each count lies from its mean in shuffled sessions. Unlike the pooled z, this "
-        "allows for each session's own mix of codes."
+        "allows for each session’s own mix of codes."
     )
     return _heatmap(cells, cells.standing, panels, "z_shuffle", "z against shuffles", "Shuffle z", caption)
 

@@ -195,7 +195,7 @@ def _difference_maps(cells: Cells, grouping: Grouping, comparison: RateCompariso
         )
         for pair in chosen
     )
-    caption = "The first group's transitional probability less the second's."
+    caption = "The first group’s transitional probability less the second’s."
     caption += " Nothing was tested." if comparison.withheld else " Marked differences are significant."
     if len(chosen) < len(comparison.pairs):
         which = "come first" if comparison.withheld else "have most of them"

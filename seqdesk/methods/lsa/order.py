@@ -125,7 +125,7 @@ def _histogram(test: OrderTest) -> Histogram:
     return Histogram(
         name=f"order_{test.order}",
         title=("Does the last code matter?", "Does the code before it matter?")[test.order],
-        caption=f"G² in shuffles that keep each session's {kept}. If the observed value lies far to their right, the "
+        caption=f"G² in shuffles that keep each session’s {kept}. If the observed value lies far to their right, the "
         f"data hold more than order {test.order} explains.",
         edges=edges,
         heights=heights.astype(float),

@@ -85,7 +85,7 @@ class GroupSettings(Settings):
     max_time_gap: float | None = _time_limit()
     avoided: bool = _avoided()
     iterations: int = setting(
-        1000, "Permutations", "How often the actors' group labels are dealt anew.", advanced=True, ge=100, le=100_000
+        1000, "Permutations", "How often the actors’ group labels are dealt anew.", advanced=True, ge=100, le=100_000
     )
     alpha: float = alpha_setting()
     repeats: RepeatsChoice = repeats_setting()
@@ -124,7 +124,7 @@ class OrderSettings(Settings):
 class StepSettings(Settings):
     pattern: str = setting("", "Pattern", "Two or more codes with “ > ” between them.", kind="pattern")
     max_lag: int = setting(
-        1, "Longest lag", "Each step is tested at every lag up to this: the pattern's gap.", ge=1, le=LONGEST_LAG
+        1, "Longest lag", "Each step is tested at every lag up to this: the pattern’s gap.", ge=1, le=LONGEST_LAG
     )
     max_time_gap: float | None = _time_limit()
     alpha: float = alpha_setting()

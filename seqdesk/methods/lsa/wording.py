@@ -94,15 +94,15 @@ def disagreements(cells: Cells) -> list[str]:
 def _why_apart(cells: Cells, cell: Cell) -> str:
     lag = cells.lags[cell[0]]
     if cells.structural and lag > 1:
-        cause = "Beyond lag 1, z allows neither for codes that cannot repeat nor for each session's own mix of codes"
+        cause = "Beyond lag 1, z allows neither for codes that cannot repeat nor for each session’s own mix of codes"
     elif cells.repeats_kept and not cells.structural:
-        cause = "z allows neither for the scarcity of repeats nor for each session's own mix of codes"
+        cause = "z allows neither for the scarcity of repeats nor for each session’s own mix of codes"
     elif "p_synchronized" in cells.chance:
-        cause = "z treats all sessions as one, whereas shuffling keeps each session's own timing and mix of codes"
+        cause = "z treats all sessions as one, whereas shuffling keeps each session’s own timing and mix of codes"
     elif cells.chance["blocks"].any():
         cause = "z treats the whole log as one, whereas shuffling keeps the mix of codes in each stretch of it"
     else:
-        cause = "z treats all sessions as one, whereas shuffling keeps each session's own mix of codes"
+        cause = "z treats all sessions as one, whereas shuffling keeps each session’s own mix of codes"
     return (
         f"{cause}. The two differ most for {arrow(cells, cell)} at lag {lag}, seen "
         f"{counted(cells.counts[cell], 'time')}: z expects "

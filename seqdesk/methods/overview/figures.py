@@ -18,7 +18,7 @@ def frequency_bars(codes: pd.DataFrame, group_codes: dict[str, pd.DataFrame]) ->
         series = tuple(
             Series(label=label, values=100 * part.share[rows].to_numpy()) for label, part in group_codes.items()
         )
-        value_label, caption = "Share of the group's events (%)", "Each code's share of the events in each group."
+        value_label, caption = "Share of the group’s events (%)", "Each code’s share of the events in each group."
     else:
         series = (Series(values=codes.events[rows].to_numpy(float)),)
         value_label, caption = "Events", "The number of events of each code."

@@ -108,6 +108,7 @@ class PatternRates:
             note=f"Instances of patterns {limits_in_words(self.frequent.query)}. For a rate, divide by the positions "
             f"available to a pattern of that length.{cut}",
             labels={heading: heading for heading in headings},
+            main_columns=(*who, *headings, *positions),
             supplementary=True,
         )
 

@@ -60,7 +60,7 @@ def _max_time_gap() -> Any:
 
 
 def _max_time_span() -> Any:
-    text = "The longest time from a pattern's first code to its last."
+    text = "The longest time from a pattern’s first code to its last."
     return setting(None, "Maximum time, first to last", text, kind="seconds", suggested=300.0, ge=0, le=2e9)
 
 

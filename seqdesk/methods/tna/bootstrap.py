@@ -47,13 +47,13 @@ class BootstrapSettings(Settings):
     tolerance: float = setting(
         0.25,
         "Allowed change",
-        "As a share of the edge's weight: 0.25 allows from 75% to 125% of it.",
+        "As a share of the edge’s weight: 0.25 allows from 75% to 125% of it.",
         when={"rule": ("range",)},
         gt=0,
         le=1,
     )
     threshold: float = setting(0.1, "Threshold", "The weight to stay at or above.", when={"rule": ("threshold",)}, gt=0)
-    group: str | None = group_setting("Also resample each group's network.")
+    group: str | None = group_setting("Also resample each group’s network.")
     alpha: float = alpha_setting(
         "0.05 gives 95% intervals, and lets a stable edge fail in under 5% of resamples.", ge=None, gt=0
     )

@@ -72,7 +72,7 @@ def above_chance(sequences: Sequences, settings: Settings, progress: Progress, l
             ),
         ),
         notices=tuple(
-            replace(notice, text=notice.text.replace("under “More settings”", "in the Lag sequential panel"))
+            replace(notice, text=f"From the Lag sequential panel: {notice.text}")
             for notice in lsa.notices
             if notice.name != "few_expected"  # no z is shown here
         ),

@@ -33,13 +33,13 @@ from seqdesk.stats.actors import NO_GROUPS, TOO_LITTLE, Floats, Units
 
 class CompareSettings(Settings):
     group: str | None = group_setting("The attribute whose groups are compared.")
-    iterations: int = iterations_setting("Permutations", "How many times the actors' group labels are dealt anew.")
+    iterations: int = iterations_setting("Permutations", "How many times the actors’ group labels are dealt anew.")
     measures: Literal["main", "all", "none"] = measures_setting(("none", "None"))
     correction: Literal["max-t", "none"] = setting(
         "max-t",
         "Correction",
         "Without a correction, about 1 edge in 20 is called different by chance. Use that only to repeat a paper.",
-        choices={"max-t": "Over all comparisons (max-T)", "none": "None, as R's tna by default"},
+        choices={"max-t": "Over all comparisons (max-T)", "none": "None, as R’s tna by default"},
         advanced=True,
     )
     alpha: float = alpha_setting("A difference is significant if its p-value is below this.", ge=None, gt=0)
@@ -131,7 +131,7 @@ def _methods(comparison: Comparison) -> str:
     if test.withheld:
         return f"{text} The differences were not tested."
     text += (
-        f" {test.methods} An edge's uncorrected p is that of its plain difference, and its adjusted p was never lower. "
+        f" {test.methods} An edge’s uncorrected p is that of its plain difference, and its adjusted p was never lower. "
         "The overall p is the smallest adjusted p of any edge."
     )
     if comparison.measures:

@@ -84,7 +84,7 @@ def _similarity_table(comparison: Comparison) -> Table:
         title="Network similarity",
         frame=tidy({("group_a", "group_b"): comparison.pairs, "metric": LIKENESS}, {"value": np.array(alike)}),
         labels=LABELS,
-        note=f"Over all cells of the two groups' {comparison.model.rate_words}.",
+        note=f"Over all cells of the two groups’ {comparison.model.rate_words}.",
     )
 
 
@@ -130,7 +130,7 @@ def figures(comparison: Comparison) -> tuple[Figure, ...]:
             side_by_side,
             name="compared_networks",
             title="Groups side by side",
-            caption="Each group's network, on the same positions and scale.",
+            caption="Each group’s network, on the same positions and scale.",
             weight_label=label,
         ),
         *_effect_bars(comparison),

@@ -276,7 +276,7 @@ def _notices(model: Model, whole: Fit, groups: list[Fit], grouping: Grouping | N
         notices.append(Notice("many_codes", text))
     if grouping and (missing := int((grouping.of_session < 0).sum())):
         text = (
-            f"Only in the whole log's network: {counted(missing, 'session')} with no value of “{grouping.attribute}”."
+            f"Only in the whole log’s network: {counted(missing, 'session')} with no value of “{grouping.attribute}”."
         )
         notices.append(Notice("sessions_left_out", text, "info"))
     return notices

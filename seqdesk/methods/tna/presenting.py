@@ -180,7 +180,7 @@ def model_methods(model: Model) -> str:
     weight = MODEL_IN_WORDS[settings.model].format(**dict(settings) | {"max_skip": counted(settings.max_skip, "event")})
     added = " and the ".join(["start"] * settings.start_node + ["end"] * settings.end_node)
     return (
-        f"We built a transition network (Saqr et al., 2025) of {codes} from {sizes}{actors}. An edge's weight is "
+        f"We built a transition network (Saqr et al., 2025) of {codes} from {sizes}{actors}. An edge’s weight is "
         f"{weight}; nothing was counted across the end of a session."
         + (f" The {added} of a session counted as an event." if added else "")
         + (f" Weights were then scaled ({SCALINGS[settings.scaling].lower()})." if settings.scaling != "none" else "")
@@ -189,4 +189,4 @@ def model_methods(model: Model) -> str:
 
 def centrality_methods(model: Model) -> str:
     loops, length = "with" if model.settings.loops else "without", "1/weight" if model.settings.invert else "the weight"
-    return f"Centralities were computed {loops} loops, with {length} as an edge's length."
+    return f"Centralities were computed {loops} loops, with {length} as an edge’s length."

@@ -38,12 +38,12 @@ def run(sequences: Sequences, settings: ReliabilitySettings, progress: Progress,
         title="Split-half reliability",
         frame=tidy({"metric": [*described]}, columns),
         labels={"sd": "SD", "low": "2.5th percentile", "high": "97.5th percentile"},
-        note=f"Over {settings.iterations:,} random splits of the actors, comparing the halves' {model.rate_words}.",
+        note=f"Over {settings.iterations:,} random splits of the actors, comparing the halves’ {model.rate_words}.",
     )
     return Result(
         reading=_reading(model, described),
         methods=f"{model_methods(model)} For split-half reliability we split the actors into random halves "
-        f"{settings.iterations:,} times and compared the two halves' {model.rate_words} over all cells.",
+        f"{settings.iterations:,} times and compared the two halves’ {model.rate_words} over all cells.",
         references=(references.TNA,),
         figures=(_histogram(draws[PEARSON]),) if len(draws[PEARSON]) > 1 else (),
         tables=(table,),
@@ -78,7 +78,7 @@ def _histogram(correlations: Floats) -> Histogram:
     return Histogram(
         name="split_halves",
         title="Agreement of halves",
-        caption="The correlation between the two halves' edge weights, over all splits. Nearer 1 is more reliable.",
+        caption="The correlation between the two halves’ edge weights, over all splits. Nearer 1 is more reliable.",
         edges=edges,
         heights=heights.astype(np.float64),
         x_label="Correlation between halves",
@@ -91,7 +91,7 @@ def _reading(model: Model, described: dict[str, Floats]) -> tuple[str, ...]:
     mean, _, low, high = described[PEARSON]
     gap, largest = described[MEAN_GAP][0], described[LARGEST_GAP][0]
     gaps = (
-        f"The halves' {model.rate_words} differ by {number(gap)} on average, and the worst edge by {number(largest)}."
+        f"The halves’ {model.rate_words} differ by {number(gap)} on average, and the worst edge by {number(largest)}."
     )
     if np.isnan(mean):
         return ("All edges have the same weight, so there is no correlation between halves.", gaps)

@@ -51,8 +51,8 @@ class NetworkSettings(Settings):
         when={"model": ("attention",)},
     )
     group: str | None = group_setting("Also draw one network for each value of this attribute.")
-    start_node: bool = setting(False, "Start node", "Add a node that stands before each session's first event.")
-    end_node: bool = setting(False, "End node", "Add a node that stands after each session's last event.")
+    start_node: bool = setting(False, "Start node", "Add a node that stands before each session’s first event.")
+    end_node: bool = setting(False, "End node", "Add a node that stands after each session’s last event.")
     scaling: Literal["none", "minmax", "max", "rank", "rank-minmax"] = setting(
         "none",
         "Scaling",
@@ -61,10 +61,10 @@ class NetworkSettings(Settings):
         advanced=True,
     )
     loops: bool = setting(
-        False, "Loops in centralities", "Count a code's edge to itself in its centralities.", advanced=True
+        False, "Loops in centralities", "Count a code’s edge to itself in its centralities.", advanced=True
     )
     invert: bool = setting(
-        True, "Strong edges are short", "In paths, an edge's length is 1 / weight, not its weight.", advanced=True
+        True, "Strong edges are short", "In paths, an edge’s length is 1 / weight, not its weight.", advanced=True
     )
     normalize: bool = setting(
         False, "Centralities from 0 to 1", "Rescale each centrality in the table and figure.", advanced=True

@@ -27,7 +27,7 @@ class StabilitySettings(Settings):
     iterations: int = iterations_setting("Resamples", "How many times actors are dropped, at each of nine shares.")
     measures: Literal["main", "all"] = measures_setting()
     correlation: float = setting(
-        0.7, "Correlation to keep", "Between a subset's centralities and the whole log's.", advanced=True, gt=0, lt=1
+        0.7, "Correlation to keep", "Between a subset’s centralities and the whole log’s.", advanced=True, gt=0, lt=1
     )
     certainty: float = setting(
         0.95, "Certainty", "The share of resamples that must keep that correlation.", advanced=True, ge=0.5, le=1
@@ -51,7 +51,7 @@ def run(sequences: Sequences, settings: StabilitySettings, progress: Progress, n
     cs = np.where(valid.any(axis=1), passing, np.nan)
     definition = (
         f"the largest share of actors that can be dropped while {100 * settings.certainty:g}% of the resamples still "
-        f"correlate at least {settings.correlation:g} with the whole log's centralities"
+        f"correlate at least {settings.correlation:g} with the whole log’s centralities"
     )
     frame = tidy({"measure": measures, "drop": TENTHS / 10}, curve)
     return Result(
@@ -134,8 +134,8 @@ def _figures(measures: tuple[str, ...], curve: dict[str, Floats], settings: Stab
 
     if not curve["valid_draws"].any():
         return ()
-    mean = "How closely the centralities of the remaining actors follow the whole log's. Flatter is more stable."
-    share = "A measure's coefficient is the last step at which its curve is on or above the line."
+    mean = "How closely the centralities of the remaining actors follow the whole log’s. Flatter is more stable."
+    share = "A measure’s coefficient is the last step at which its curve is on or above the line."
     kept = f"Share of resamples with r ≥ {settings.correlation:g}"
     return (
         figure(

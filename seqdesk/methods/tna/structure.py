@@ -82,7 +82,7 @@ def run(sequences: Sequences, settings: StructureSettings, progress: Progress, n
     require_edges(sample.totals)
     weights = model.weights(sample.totals)
     if not weights.any():
-        raise UserError("All weights are equal, so scaling leaves no edges. Switch the network's scaling off.")
+        raise UserError("All weights are equal, so scaling leaves no edges. Switch the network’s scaling off.")
     kept, how, cited = _pruned(sample, weights, settings, progress.part(0.2, 0.7, "Pruning"))
     found = cliques(weights, settings.clique_threshold, settings.mutual, settings.clique_size)
     progress(0.7, "Finding communities")
