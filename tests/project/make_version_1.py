@@ -1,7 +1,7 @@
 """Made version_1.seqdesk from the start of the example learning log: python -m tests.project.make_version_1
 
-version_1_of_1.1.0.seqdesk is what 1.1.0 made of the same. These files stand for those that users have saved. Never make
-one again after its release; add one for the new release.
+Each version_1_of_<release>.seqdesk is what that release made of the same. These files stand for those that users have
+saved. Never make one again after its release; add one for the new release.
 """
 
 import tempfile

@@ -184,7 +184,7 @@ def test_a_moodle_project_holds_no_unmapped_column(tmp_path):
     assert [word for word in ("203.0.113", "Confidential", "Hiddenperson", tmp_path.name) if word in text] == []
 
 
-@pytest.mark.parametrize("name", ["version_1.seqdesk", "version_1_of_1.1.0.seqdesk"])
+@pytest.mark.parametrize("name", ["version_1.seqdesk", "version_1_of_1.1.0.seqdesk", "version_1_of_1.2.0.seqdesk"])
 def test_the_first_version_of_the_format_still_opens(name):
     project = load_project(Path(__file__).with_name(name))
     assert (project.source.sequences.event_count, project.source.sequences.actor_count) == (1200, 24)

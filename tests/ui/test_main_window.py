@@ -35,6 +35,7 @@ from seqdesk.ui.about import AboutBox
 from seqdesk.ui.document import Document
 from seqdesk.ui.guidance import HELP_PAGES, NEXT_STEPS, QUESTIONS
 from seqdesk.ui.main_window import MainWindow
+from seqdesk.ui.preferences import remember_file
 from seqdesk.ui.theme import icon
 from seqdesk.ui.widgets.tab_order import bring_into_view
 from seqdesk.ui.widgets.table_view import TableView
@@ -183,7 +184,9 @@ def test_the_wheel_changes_only_a_setting_that_has_the_focus(window, study, qtbo
         assert box.value() == expected
 
 
-@pytest.mark.parametrize(("release", "stem"), [("1.0.0", "version_1"), ("1.1.0", "version_1_of_1.1.0")])
+@pytest.mark.parametrize(
+    ("release", "stem"), [("1.0.0", "version_1"), ("1.1.0", "version_1_of_1.1.0"), ("1.2.0", "version_1_of_1.2.0")]
+)
 def test_every_result_of_an_earlier_release_can_be_explored_and_run_again(window, release, stem):
     project = load_project(Path(__file__).parents[1] / "project" / f"{stem}.seqdesk")
     study = window.show_study(Document(project))
@@ -419,3 +422,17 @@ def test_every_icon_can_be_drawn(window, study):
     assert len(icons) >= 4
     icons += map(icon, ["copy", "save", "table", "figure"])
     assert not any(picture.pixmap(16).isNull() for picture in icons)
+
+
+def test_recent_files_of_one_name_show_their_folders(window, tmp_path):
+    for path in ("spring/log.csv", "autumn/log.csv", "autumn/grades.csv"):
+        remember_file(tmp_path / path)
+        tasks.finish_work()
+    window.start_page.show_recent()
+    texts = {button.text() for button in window.start_page.findChildren(QPushButton)}
+    assert {"log.csv in spring", "log.csv in autumn", "grades.csv"} <= texts
+
+
+def test_the_table_of_actors_opens_on_the_patterns(study):
+    columns = ran(study, "spm-actors").results.table_view.cells.columns
+    assert [name.split()[0] for name in (columns[0], columns[1], columns[-1])] == ["actor", "instances", "positions"]
