@@ -35,6 +35,10 @@ class Progress:
     def part(self, start: float, end: float, message: str = "") -> "Progress":
         """Progress for the stage that takes this work from `start` to `end`."""
         self(start, message)
-        stage = Progress(lambda done, text: self(start + done * (end - start), text))
-        stage.stop = self.stop
-        return stage
+        return self.quiet(lambda done, text: self(start + done * (end - start), text))
+
+    def quiet(self, listener: Listener | None = None) -> "Progress":
+        """Progress that stops when this does, but reports only to `listener`."""
+        inner = Progress(listener)
+        inner.stop = self.stop
+        return inner

@@ -116,8 +116,7 @@ def reversed_parts(runs: Runs, backwards: Mask, parts: NDArray[np.int32]) -> Run
 
 def sorted_by(runs: Runs, keys: Sequence[NDArray[np.float64]], progress: Progress) -> Runs:
     """Stably, the first key deciding first. Returns `runs` itself where nothing has to move."""
-    rows, quiet = runs.rows, Progress()
-    quiet.stop = progress.stop  # what runs inside a block can be cancelled, but reports nothing
+    rows, quiet = runs.rows, progress.quiet()
     blocks = [slice(runs.offsets[a], runs.offsets[b]) for a, b in session_blocks(runs.offsets, _SORTED_AT_ONCE)]
 
     def sort(block: slice) -> NDArray[np.int32] | None:

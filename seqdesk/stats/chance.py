@@ -5,6 +5,7 @@ sessions and their shuffles alike, a batch at a time and on several threads at o
 """
 
 import math
+import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -103,7 +104,7 @@ def exact_test(
     needed = max(needed, 1e-120)  # products of two chances must stay within floating point
     offsets = block_offsets(sequences.offsets, 2 * math.log(needed) / -math.log(rounds), reach, longest)
     shuffler = Shuffler(sequences, null, seed, offsets, progress)
-    batches = _Batches(shuffler, progress)
+    batches = _Batches(shuffler, rounds, progress.part(0, 0.97))
     negligible = needed * MARGIN / (4 * len(offsets))
 
     def convolved(block: tuple[int, int]) -> tuple[Indices, Floats, Distributions]:
@@ -126,7 +127,7 @@ def exact_test(
     observed, departures = np.zeros(statistics, np.int64), np.zeros(statistics)
     running = RunningSum(negligible, progress)
     blocks = session_blocks(offsets, min(max(statistics // 8, sequences.event_count // 64, 2048), 16_384))
-    for seen, departed, part in map_blocks(convolved, blocks, progress.part(0, 0.97)):
+    for seen, departed, part in map_blocks(convolved, blocks, progress.quiet()):
         observed += seen
         departures += departed
         running.add(part)
@@ -147,7 +148,7 @@ def whole_log_test(
     sequences: Sequences, count: Counter, statistics: int, null: Null, progress: Progress, *, seed: int, shuffles: int
 ) -> ChanceTest:
     """The usual permutation test, which shuffles the whole log `shuffles` times: p is at least 1 / (shuffles + 1)."""
-    batches = _Batches(Shuffler(sequences, null, seed, progress=progress), progress)
+    batches = _Batches(Shuffler(sequences, null, seed, progress=progress), shuffles + 1, progress)
 
     def totals(rounds: range) -> Indices:
         sums = np.zeros((len(rounds), statistics), np.int64)
@@ -159,7 +160,7 @@ def whole_log_test(
     step = max(1, min(BATCH_EVENTS * 2 // sequences.event_count, (1 << 20) // statistics, 32))
     blocks = [range(first, min(first + step, shuffles + 1)) for first in range(1, shuffles + 1, step)]
     above, below, shift, square = np.zeros((4, statistics))
-    for sums in map_blocks(totals, blocks, progress):
+    for sums in map_blocks(totals, blocks, progress.quiet()):
         distances = sums - observed
         above += (distances >= 0).sum(axis=0)
         below += (distances <= 0).sum(axis=0)
@@ -189,11 +190,15 @@ def _without_noise(mean: Floats, shuffles: int) -> Floats:
 
 
 class _Batches:
-    """Draws in batches small enough for the cache and for Cancel. Their size changes no result."""
+    """Draws in batches small enough for the cache and for Cancel. Their size changes no result.
 
-    def __init__(self, shuffler: Shuffler, progress: Progress) -> None:
+    They report the progress, since one block of sessions can take minutes when it is shuffled often.
+    """
+
+    def __init__(self, shuffler: Shuffler, rounds: int, progress: Progress) -> None:
         self._shuffler, self._progress = shuffler, progress
         self._events = 1024
+        self._drawn, self._in_all, self._reporting = 0, int(shuffler.offsets[-1]) * rounds, threading.Lock()
 
     def of(self, first: int, past: int, rounds: range, whole: bool = False) -> Iterator[tuple[Indices, Draws]]:
         """Each of these sessions in all of these rounds, session by session: the draws' rounds and the draws.
@@ -210,6 +215,9 @@ class _Batches:
             numbers += rounds.start
             started = time.perf_counter()
             yield numbers, self._shuffler.draw(sessions, numbers)
+            with self._reporting:
+                self._drawn += int(self._shuffler.lengths[sessions].sum())
+                self._progress(self._drawn / self._in_all)
             quick = time.perf_counter() - started < BATCH_SECONDS
             self._events = min(2 * self._events, BATCH_EVENTS) if quick else max(self._events // 2, 1)
             draw = end

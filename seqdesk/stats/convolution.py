@@ -58,8 +58,7 @@ class RunningSum:
     def __init__(self, negligible: float, progress: Progress) -> None:
         """Each step may cut off up to `negligible` at either end."""
         self._negligible = negligible
-        self._progress = Progress()  # merges heed Cancel, but leave the bar to the caller
-        self._progress.stop = progress.stop
+        self._progress = progress.quiet()
         self._waiting: list[tuple[int, Distributions]] = []
 
     def add_sessions(self, histograms: SessionHistograms) -> None:

@@ -196,6 +196,15 @@ def test_memory_does_not_grow_with_the_shuffles():
     assert peaks[1] < 1.1 * peaks[0]
 
 
+@pytest.mark.parametrize("test", [exact_test, whole_log_test])
+def test_progress_rises_in_small_steps_even_within_one_session(test):
+    reports = []
+    log, progress = logs.random_log(1, 1, 2000), Progress(lambda done, _: reports.append(done))
+    pairs_test(log, test=test, progress=progress, shuffles=2000)
+    steps = np.diff([0, *reports, 1])
+    assert 0 <= steps.min() <= steps.max() < 0.1
+
+
 def test_cancel_stops_the_test():
     progress = Progress(lambda done, _: done > 0.1 and progress.cancel())
     with pytest.raises(Cancelled):

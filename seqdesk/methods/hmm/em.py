@@ -12,7 +12,6 @@ from seqdesk.methods.hmm.family import Family, Floats
 from seqdesk.methods.hmm.lanes import LaneArray, in_lanes
 from seqdesk.methods.hmm.log import Log
 from seqdesk.methods.hmm.squarem import CALM_CYCLES, STEPS_PER_CYCLE, advance, climb_from, renormalise, take_steps
-from seqdesk.methods.hmm.tasks import quiet
 
 _WORK_BETWEEN_REPORTS = 10_000_000  # events x size
 
@@ -60,7 +59,7 @@ def improve(
             running = take_steps(climb, sweep, steps)
         else:
             trial = climb.trials[climb.steps[0] % STEPS_PER_CYCLE]
-            running = advance(climb, *_expectations(family, trial, blocks, quiet(progress)))
+            running = advance(climb, *_expectations(family, trial, blocks, progress.quiet()))
         progress(climb.steps[0] / (STEPS_PER_CYCLE * cycles))
     used = len(models)
     return Fits(climb.best.T[:used].copy(), climb.scores[:used], climb.calm[:used] >= CALM_CYCLES)

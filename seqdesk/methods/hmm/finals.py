@@ -11,7 +11,6 @@ from seqdesk.methods.hmm.fits import SAME_OPTIMUM, Effort, Fit, Pool, distinct, 
 from seqdesk.methods.hmm.lanes import LANES
 from seqdesk.methods.hmm.log import Log
 from seqdesk.methods.hmm.squarem import FLOOR
-from seqdesk.methods.hmm.tasks import quiet
 
 _TEMPERATURES = np.geomspace(np.geomspace(1, 16, LANES), 0.25, 60)  # [step, lane]
 _SHAKEN_VALUES = 2500  # values x shakes that a final may take, for each start
@@ -21,7 +20,7 @@ def final(
     family: Family, finalists: Pool, log: Log, effort: Effort, rng: np.random.Generator, progress: Progress
 ) -> Fit:
     """A winner that few starts reached may owe its place to luck, so the best are shaken for as long as that pays."""
-    cycles, silent = effort.cycles(log.event_count), quiet(progress)
+    cycles, silent = effort.cycles(log.event_count), progress.quiet()
     pool = distinct(improved(family, finalists, log, cycles, effort.tolerance, progress.part(0, 0.5), race=True))
     shakes = min(effort.shakes, _SHAKEN_VALUES * max(effort.starts, 2 * LANES) // int(family.edges[-1]))
     for turn in range(shakes):

@@ -13,7 +13,7 @@ from seqdesk.methods.hmm.family import Family, Floats
 from seqdesk.methods.hmm.fits import Effort, Fit, Pool, distinct, improved, lane_groups
 from seqdesk.methods.hmm.lanes import LANES
 from seqdesk.methods.hmm.log import Log
-from seqdesk.methods.hmm.tasks import quiet, stages
+from seqdesk.methods.hmm.tasks import stages
 
 
 def screen(
@@ -23,10 +23,10 @@ def screen(
     if downward > LANES:
         downward = LANES * round(downward / LANES)
     if smallest.has_one_optimum:
-        pools = {1: _heat(smallest, [Fit(smallest.neutral, reached=effort.starts)], log, 1, quiet(progress))}
+        pools = {1: _heat(smallest, [Fit(smallest.neutral, reached=effort.starts)], log, 1, progress.quiet())}
     else:
         starts = (smallest.random(rng) for _ in range(effort.starts))
-        pools = {1: _heats(smallest, starts, log, effort, quiet(progress))}
+        pools = {1: _heats(smallest, starts, log, effort, progress.quiet())}
     order = [*range(2, largest + 1), *(range(largest, 1, -1) if downward else ())]
     for size, stage in stages(order, progress):
         sized = family.resized(size)
@@ -64,6 +64,6 @@ def _heats(family: Family, starts: Iterable[Floats], log: Log, effort: Effort, p
 
 
 def _heat(family: Family, fits: list[Fit], log: Log, cycles: int, progress: Progress) -> Pool:
-    silent = quiet(progress)
+    silent = progress.quiet()
     done = map_blocks(lambda group: improved(family, group, log, cycles, 1e-7, silent), lane_groups(fits), progress)
     return distinct([fit for group in done for fit in group])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from seqdesk.core.parallel import map_blocks
-from seqdesk.core.progress import Listener, Progress
+from seqdesk.core.progress import Progress
 
 Task = Callable[[Progress], Any]
 
@@ -20,19 +20,12 @@ def side_by_side(tasks: Sequence[Task], costs: Sequence[float], progress: Progre
             done[place] = share
             progress(float(done @ costs) / sum(costs))
 
-        own = quiet(progress, report)
+        own = progress.quiet(report)
         outcome = tasks[place](own)
         own(1)
         return outcome
 
-    return list(map_blocks(run, range(len(tasks)), quiet(progress)))
-
-
-def quiet(progress: Progress, listener: Listener | None = None) -> Progress:
-    """Stops when `progress` does, but does not report to it."""
-    silent = Progress(listener)
-    silent.stop = progress.stop
-    return silent
+    return list(map_blocks(run, range(len(tasks)), progress.quiet()))
 
 
 def stages(sizes: Sequence[int], progress: Progress) -> Iterator[tuple[int, Progress]]:

@@ -20,7 +20,7 @@ from seqdesk.methods.hmm.hidden import Hidden
 from seqdesk.methods.hmm.lanes import LANES
 from seqdesk.methods.hmm.log import Log
 from seqdesk.methods.hmm.search import search
-from seqdesk.methods.hmm.tasks import quiet, side_by_side
+from seqdesk.methods.hmm.tasks import side_by_side
 from seqdesk.stats.actors import actor_folds
 
 VALIDATION_EVENTS = 100_000
@@ -83,7 +83,7 @@ class Folds:
         # Each distribution gets one event more, spread over its values, so that nothing new is impossible.
         for size in sizes:
             sized = family.resized(size)
-            [counts] = expected_counts(sized, best[size].vector[None], training, quiet(progress))
+            [counts] = expected_counts(sized, best[size].vector[None], training, progress.quiet())
             scores.append(score(sized.model(sized.normalised(counts + sized.neutral)), tested))
         fitted, unseen = (
             chain_counts(Sequences.from_arrays(part.codes, part.offsets, self.sequences.names))

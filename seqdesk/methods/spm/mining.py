@@ -142,9 +142,7 @@ class _Grower:
         return self._recounted(grown) if search.recounts else grown
 
     def _recounted(self, grown: _Grown) -> _Grown:
-        unreported = Progress()
-        unreported.stop = self._progress.stop
-        totals = instance_totals(self._sequences, grown.rows, self._search.limits, unreported)
+        totals = instance_totals(self._sequences, grown.rows, self._search.limits, self._progress.quiet())
         keep = totals >= self._search.fewest_instances
         entries = grown.entries[np.repeat(keep, grown.children[:, ENTRIES])]
         steps = grown.steps + 10 * int(totals.sum()) + 10 * self._sequences.event_count
