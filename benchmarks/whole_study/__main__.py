@@ -20,6 +20,7 @@ RESAMPLING = {
     **dict.fromkeys(("tna-bootstrap", "tna-compare", "tna-stability", "tna-reliability"), "short-200"),
     **dict.fromkeys(("lsa", "lsa-order", "spm", "hmm", "hmm-clusters"), "short-5"),
 }
+CORE_ROUNDS = 4
 LIST_ANALYSES = "from seqdesk.export.selection import *; print(*in_reading_order(ANALYSES))"
 EMPTY_WINDOW = """
 import os, pyqtgraph
@@ -49,10 +50,11 @@ def two_cores(folder: Path, options: argparse.Namespace) -> None:
     def rows() -> Iterator[list[str]]:
         for name in (name for name in RESAMPLING if name in options.analyses):
             project = project_of_file(log_file(folder, 1_000_000, RESAMPLING[name]), Progress())
-            project, times = project.computed("tna", Progress()), []
-            for threads in "12":
-                os.environ["SEQDESK_THREADS"] = threads
-                times.append(seconds(partial(project.computed, name, Progress()), repeats=2))
+            work = partial(project.computed("tna", Progress()).computed, name, Progress())
+            times = [float("inf")] * 2
+            for place in (0, 1) * CORE_ROUNDS:  # by turns, so that a slow minute of the machine falls on both
+                os.environ["SEQDESK_THREADS"] = str(place + 1)
+                times[place] = min(times[place], seconds(work, repeats=1))
             yield [name, RESAMPLING[name], *(f"{took:.2f} s" for took in times), f"{times[0] / times[1]:.2f}x"]
         os.environ.pop("SEQDESK_THREADS", None)
 
