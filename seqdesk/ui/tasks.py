@@ -33,8 +33,8 @@ class _Worker(QThread):
     def launch(self, in_turn: bool = False) -> None:
         self.finished.connect(self.retire, Qt.ConnectionType.QueuedConnection)
         _alive.add(self)
-        if in_turn and _turns:
-            in_turns(self, self.start)
+        if in_turn:  # also behind the steps that the present event has yet to ask for
+            in_turns(self, lambda: in_turns(self, self.start))
         else:
             self.start()
 

@@ -114,7 +114,6 @@ class ImportWizard(QDialog):
         self._pages.setCurrentIndex(page)
         self._tabs.button(page).setChecked(True)
         self.reading.cover_whole_file(page != COLUMNS)
-        self._refresh()
         self.forward.setFocus()
 
     def accept(self) -> None:

@@ -72,16 +72,15 @@ class Reading(QObject):
     def cover_whole_file(self, whole: bool) -> None:
         """While columns are being chosen, the start of the file is enough."""
         self._whole = whole
-        if not self.settled:
-            self.resume()
+        self.resume()
 
     def resume(self) -> None:
         """Start whatever work comes next."""
         if not self._is_read:
             self.side_runner.cancel()
-            self.runner.start(partial(_attempt, self.files, self.recipe, self._whole), self._take_attempt)
+            self.runner.start(partial(_attempt, self.files, self.recipe, self._whole), self._take_attempt, in_turn=True)
         elif not self.settled:
-            self.runner.start(partial(_started, self.files, self.attempt, self.steps), self._take_project)
+            self.runner.start(partial(_started, self.files, self.attempt, self.steps), self._take_project, in_turn=True)
         else:
             self.runner.cancel()
         self.changed.emit()
@@ -101,7 +100,7 @@ class Reading(QObject):
         small = attempt.whole and attempt.imported is not None and attempt.imported.sequences.event_count < SMALL_EVENTS
         if attempt.questions:
             work = partial(effects_of_answers, self.files, self.recipe, attempt.questions, not small)
-            self.side_runner.start(work, self._take_effects)
+            self.side_runner.start(work, self._take_effects, in_turn=True)
         self.resume()
 
     def _take_project(self, outcome: tuple[Project | None, str]) -> None:
