@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,10 @@ from seqdesk.core.words import join_pattern
 from seqdesk.methods.catalogue import ANALYSES
 from tests.projects import project_of
 
+RELEASED_PROJECTS = {
+    release: Path(__file__).parent / "project" / f"version_1{f'_of_{release}' * (release != '1.0.0')}.seqdesk"
+    for release in ("1.0.0", "1.1.0", "1.2.0", "1.2.1")
+}
 HOSTILE_CODES = ("=1+1", "<b>x</b>", "a > b", "学习")
 HOSTILE_GROUPS = ("@g<i>", "R&D")
 ACTORS = [f"Zyx{letter}qvist" for letter in "abcdefghijklmnopqrstuvwx"]

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -32,7 +31,7 @@ from seqdesk.project import storage
 from seqdesk.project.project import Project, Source
 from seqdesk.project.storage import load_project, save_project
 from tests.projects import project_of
-from tests.studies import assert_same, hostile_study, room_for
+from tests.studies import RELEASED_PROJECTS, assert_same, hostile_study, room_for
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -184,9 +183,9 @@ def test_a_moodle_project_holds_no_unmapped_column(tmp_path):
     assert [word for word in ("203.0.113", "Confidential", "Hiddenperson", tmp_path.name) if word in text] == []
 
 
-@pytest.mark.parametrize("name", ["version_1.seqdesk", "version_1_of_1.1.0.seqdesk", "version_1_of_1.2.0.seqdesk"])
-def test_the_first_version_of_the_format_still_opens(name):
-    project = load_project(Path(__file__).with_name(name))
+@pytest.mark.parametrize("release", RELEASED_PROJECTS)
+def test_the_first_version_of_the_format_still_opens(release):
+    project = load_project(RELEASED_PROJECTS[release])
     assert (project.source.sequences.event_count, project.source.sequences.actor_count) == (1200, 24)
     assert project.style.colours == {"Quiz": "#aa3377"}
     assert {"overview", "tna", "lsa", "spm", "hmm"} <= project.runs.keys()
@@ -197,7 +196,7 @@ def test_the_first_version_of_the_format_still_opens(name):
 
 @pytest.mark.parametrize(("name", "noun"), [("hmm", "states"), ("hmm-clusters", "clusters")])
 def test_a_model_of_the_first_release_shows_its_other_sizes_without_refitting(name, noun):
-    project = load_project(Path(__file__).with_name("version_1.seqdesk"))
+    project = load_project(RELEASED_PROJECTS["1.0.0"])
     models = project.runs[name].result.table("models").frame
     for size in models[noun].tolist():
         project = project.with_settings(name, project.settings_of(name).model_copy(update={noun: size}))

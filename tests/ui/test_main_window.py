@@ -4,7 +4,6 @@ import shlex
 import threading
 import weakref
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -40,6 +39,7 @@ from seqdesk.ui.theme import icon
 from seqdesk.ui.widgets.tab_order import bring_into_view
 from seqdesk.ui.widgets.table_view import TableView
 from seqdesk.ui.wizard import ImportWizard
+from tests.studies import RELEASED_PROJECTS
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -184,11 +184,9 @@ def test_the_wheel_changes_only_a_setting_that_has_the_focus(window, study, qtbo
         assert box.value() == expected
 
 
-@pytest.mark.parametrize(
-    ("release", "stem"), [("1.0.0", "version_1"), ("1.1.0", "version_1_of_1.1.0"), ("1.2.0", "version_1_of_1.2.0")]
-)
-def test_every_result_of_an_earlier_release_can_be_explored_and_run_again(window, release, stem):
-    project = load_project(Path(__file__).parents[1] / "project" / f"{stem}.seqdesk")
+@pytest.mark.parametrize("release", RELEASED_PROJECTS)
+def test_every_result_of_an_earlier_release_can_be_explored_and_run_again(window, release):
+    project = load_project(RELEASED_PROJECTS[release])
     study = window.show_study(Document(project))
     for name in project.runs:
         page = study.workspace.open_page(name)
