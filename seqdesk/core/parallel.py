@@ -1,9 +1,11 @@
 """Spreads blocks of work over the cores, with results that do not depend on how many there are."""
 
 import os
-from collections import deque
+import threading
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import TypeVar
 
@@ -14,6 +16,8 @@ from seqdesk.core.progress import Progress
 
 Block = TypeVar("Block")
 Outcome = TypeVar("Outcome")
+_worker = threading.local()
+_idle_pools: dict[tuple[int, int], list[ThreadPoolExecutor]] = defaultdict(list)
 
 
 def thread_count() -> int:
@@ -33,17 +37,52 @@ def map_blocks(work: Callable[[Block], Outcome], blocks: Sequence[Block], progre
             yield outcome
         return
     ahead = 2 * threads
-    pool = ThreadPoolExecutor(threads)
+    with _cores() as cores, _pool() as pool:
+
+        def on_a_core(block: Block) -> Outcome:
+            _worker.cores = cores
+            with cores:
+                progress.check()
+                return work(block)
+
+        running = deque(pool.submit(on_a_core, block) for block in blocks[:ahead])
+        try:
+            for index in range(len(blocks)):
+                outcome = running[0].result()
+                running.popleft()
+                progress((index + 1) / len(blocks))
+                if index + ahead < len(blocks):
+                    running.append(pool.submit(on_a_core, blocks[index + ahead]))
+                yield outcome
+        finally:
+            wait([future for future in running if not future.cancel()])
+
+
+@contextmanager
+def _pool() -> Iterator[ThreadPoolExecutor]:
+    """Threads are kept for the next call: starting them takes as long as a step of fitting."""
+    idle = _idle_pools[os.getpid(), thread_count()]  # a forked process inherits pools, but not their threads
     try:
-        running: deque[Future[Outcome]] = deque(pool.submit(work, block) for block in blocks[:ahead])
-        for index in range(len(blocks)):
-            outcome = running.popleft().result()
-            progress((index + 1) / len(blocks))
-            if index + ahead < len(blocks):
-                running.append(pool.submit(work, blocks[index + ahead]))
-            yield outcome
+        pool = idle.pop()
+    except IndexError:
+        pool = ThreadPoolExecutor(thread_count())
+    try:
+        yield pool
     finally:
-        pool.shutdown(cancel_futures=True)
+        idle.append(pool)
+
+
+@contextmanager
+def _cores() -> Iterator[threading.Semaphore]:
+    """A block that maps blocks of its own lends them its core: more threads than cores would fight over the cache."""
+    if (shared := getattr(_worker, "cores", None)) is None:
+        yield threading.Semaphore(thread_count())
+        return
+    shared.release()
+    try:
+        yield shared
+    finally:
+        shared.acquire()
 
 
 def spawn_seeds(seed: int, count: int, *stream: int) -> NDArray[np.uint64]:

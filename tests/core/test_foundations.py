@@ -78,6 +78,39 @@ def test_blocks_come_back_in_order_and_stop_when_cancelled(threads, monkeypatch)
     assert len(started) < 10
 
 
+def test_blocks_within_blocks_take_no_more_cores_than_there_are(monkeypatch):
+    monkeypatch.setenv("SEQDESK_THREADS", "2")
+    at_work, crowds = [], []
+
+    def inner(number):
+        at_work.append(None)
+        time.sleep(0.002)
+        crowds.append(len(at_work))
+        at_work.pop()
+        return number
+
+    totals = map_blocks(lambda count: sum(map_blocks(inner, range(count), Progress())), [9, 20, 5], Progress())
+    assert list(totals) == [36, 190, 10]
+    assert max(crowds) == 2
+
+
+def test_a_failing_block_within_a_block_leaves_no_work_running_and_no_core_taken(monkeypatch):
+    monkeypatch.setenv("SEQDESK_THREADS", "2")
+    at_work = []
+
+    def inner(number):
+        at_work.append(None)
+        time.sleep(0.002)
+        at_work.pop()
+        return 1 / (number - 3)
+
+    for _ in range(3):
+        with pytest.raises(ZeroDivisionError):
+            list(map_blocks(lambda _: list(map_blocks(inner, range(9), Progress())), range(4), Progress()))
+        assert not at_work
+    assert list(map_blocks(abs, [-1, -2, 3], Progress())) == [1, 2, 3]
+
+
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=30), st.integers(1, 50))
 def test_session_blocks_cover_every_session_once(lengths, events):
     blocks = session_blocks(np.cumsum([0, *lengths]), events)
