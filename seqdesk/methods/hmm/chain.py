@@ -1,14 +1,17 @@
 """The plain first-order Markov chain: the rival of hidden states, and one kind of cluster."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seqdesk.core.counting import code_totals, pair_counts
+from seqdesk.core.kernel import kernel
 from seqdesk.core.sequences import Sequences
 from seqdesk.methods.hmm.expectation import Layout
 from seqdesk.methods.hmm.family import Distributions, Floats
+from seqdesk.methods.hmm.log import Log
 from seqdesk.stats.repeats import judge_repeats
 
 
@@ -53,7 +56,13 @@ class Chain(Distributions):
 
     @property
     def layout(self) -> Layout:
-        return Layout(0, len(self._counts), 0, self._cells)
+        return Layout(0, len(self._counts), 0)
+
+    def log_of(self, sequences: Sequences) -> Log:
+        """Each event as the place in a model of the opening or transition that it makes."""
+        places = np.empty_like(sequences.codes)
+        _place_events(sequences.codes, sequences.offsets, self._cells, places)
+        return replace(Log.of(sequences), codes=places)
 
     def matrix(self, vector: Floats) -> Floats:
         """Laid out as chain_counts is."""
@@ -61,3 +70,13 @@ class Chain(Distributions):
 
     def random(self, rng: np.random.Generator) -> Floats:
         return self.loosened(self.neutral * rng.gamma(rng.choice([0.5, 2.0, 20.0]), size=len(self.neutral)))
+
+
+@kernel(_nrt=False)
+def _place_events(
+    codes: NDArray[np.int32], offsets: NDArray[np.int64], cells: NDArray[np.int32], places: NDArray[np.int32]
+) -> None:
+    for session in range(len(offsets) - 1):
+        row = 0
+        for event in range(offsets[session], offsets[session + 1]):
+            places[event], row = cells[row, codes[event]], codes[event] + 1

@@ -17,7 +17,6 @@ from seqdesk.core.words import join_pattern, listed
 from seqdesk.methods.hmm.chain import Chain, chain_counts
 from seqdesk.methods.hmm.family import Floats
 from seqdesk.methods.hmm.hidden import Hidden, Model
-from seqdesk.methods.hmm.log import Log
 from seqdesk.methods.hmm.mixture import Mixture
 from seqdesk.methods.hmm.paths import state_names
 from seqdesk.methods.hmm.sections import labelled, leading
@@ -38,7 +37,7 @@ class Clusters:
 
     @classmethod
     def assign(cls, family: Mixture, vector: Floats, sequences: Sequences, progress: Progress) -> "Clusters":
-        memberships = family.memberships(vector, Log.of(sequences), progress)
+        memberships = family.memberships(vector, family.log_of(sequences), progress)
         weights, models = family.parts(family.normalised(vector))
         order = np.lexsort((-weights, -np.bincount(memberships.argmax(axis=0), minlength=family.size)))
         return cls(sequences, family.component, weights[order], models[order], memberships[order])

@@ -16,7 +16,6 @@ from seqdesk.methods.hmm.cluster_views import Clusters
 from seqdesk.methods.hmm.costs import SECONDS_PER_VALUE, seconds_per_event, stage_costs
 from seqdesk.methods.hmm.fits import Effort
 from seqdesk.methods.hmm.hidden import Hidden
-from seqdesk.methods.hmm.log import Log
 from seqdesk.methods.hmm.mixture import Mixture
 from seqdesk.methods.hmm.references import HELSKE
 from seqdesk.methods.hmm.search import search
@@ -39,7 +38,7 @@ def run(sequences: Sequences, settings: ClusterSettings, progress: Progress) -> 
     sizes = feasible_sizes(family, asked, sequences, "cluster")
     check_attributes(sequences, settings)
     rng, stage = np.random.default_rng(settings.seed), progress.part(0, 0.9, "Fitting models")
-    best = search(family, sizes, Log.of(sequences), _effort(settings), rng, stage)
+    best = search(family, sizes, family.log_of(sequences), _effort(settings), rng, stage)
     return _present(sequences, settings, progress.part(0.9, 1), stored(best))
 
 

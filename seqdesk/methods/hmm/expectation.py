@@ -20,6 +20,7 @@ from seqdesk.methods.hmm.lanes import (
     lane_array,
     larger,
     local_rows,
+    prefetch,
     rows_from,
     rows_of,
     total,
@@ -30,6 +31,8 @@ from seqdesk.methods.hmm.log import Log
 
 _LEAST_POWER = -150.0  # of two; a smaller share changes no sum, and arithmetic on it could turn slow
 _CHAIN_SCALED_EVERY = 16
+_CACHED_ROWS = 4096  # a larger model and its counts outgrow a core's own cache
+_EVENTS_AHEAD = 20
 
 
 class Layout(NamedTuple):
@@ -37,19 +40,17 @@ class Layout(NamedTuple):
 
     weights: int
     width: int  # of a cluster
-    states: int  # 0 for chains
-    cells: NDArray[np.int32] = np.empty((0, 0), np.int32)  # chains: [a + 1, b] is the place of a to b; [0] opens
+    states: int  # 0 for chains, in whose log each event is the place of its transition in a cluster
 
 
 class Sweep(NamedTuple):
-    """One pass over some sessions: what it reads, its working memory and what it finds."""
+    """One pass over some sessions: what it reads, its working memory and the likelihoods that it finds."""
 
     layout: Layout
     codes: NDArray[np.int32]
     offsets: NDArray[np.int64]
     longest: int
     room: LaneArray
-    counts: LaneArray
     likelihood: LaneArray  # a number, and how often it is to be halved
     log_likelihoods: NDArray[np.float64]
     stop: NDArray[np.uint8]
@@ -60,52 +61,50 @@ class Sweep(NamedTuple):
 
 
 def sweep_over(log: Log, layout: Layout, stop: NDArray[np.uint8]) -> Sweep:
-    clusters = max(layout.weights, 1)
-    room = lane_array(clusters * trellis_rows(layout.states, log.longest))
-    counts = lane_array(layout.weights + clusters * layout.width)
-    return Sweep(layout, log.codes, log.offsets, log.longest, room, counts, lane_array(2), np.zeros(LANES), stop)
+    room = lane_array(max(layout.weights, 1) * trellis_rows(layout.states, log.longest))
+    return Sweep(layout, log.codes, log.offsets, log.longest, room, lane_array(2), np.zeros(LANES), stop)
 
 
 @kernel(_nrt=False)
-def expect(models: LaneArray, sweep: Sweep) -> None:
-    """Fill in the sweep's expected counts and log-likelihoods."""
-    layout, likelihood, model = sweep.layout, sweep.likelihood, rows_of(models)
-    fill(rows_of(sweep.counts), len(models), every(0.0))
+def expect(models: LaneArray, expected: LaneArray, sweep: Sweep) -> None:
+    """Fill in the expected counts, and the sweep's log-likelihoods."""
+    layout, likelihood, model, counts = sweep.layout, sweep.likelihood, rows_of(models), rows_of(expected)
+    fill(counts, len(models), every(0.0))
     rows_of(likelihood)[0], rows_of(likelihood)[1] = every(1.0), every(0.0)
     # The usual sizes are compiled one by one, as that keeps their probabilities in registers.
     size = layout.states or layout.weights
     if size == 2:
-        _expect(np.int64(2), model, sweep)
+        _expect(np.int64(2), model, counts, sweep)
     elif size == 3:
-        _expect(np.int64(3), model, sweep)
+        _expect(np.int64(3), model, counts, sweep)
     elif size == 4:
-        _expect(np.int64(4), model, sweep)
+        _expect(np.int64(4), model, counts, sweep)
     elif size == 5:
-        _expect(np.int64(5), model, sweep)
+        _expect(np.int64(5), model, counts, sweep)
     elif size == 6:
-        _expect(np.int64(6), model, sweep)
+        _expect(np.int64(6), model, counts, sweep)
     elif size == 7:
-        _expect(np.int64(7), model, sweep)
+        _expect(np.int64(7), model, counts, sweep)
     elif size == 8:
-        _expect(np.int64(8), model, sweep)
+        _expect(np.int64(8), model, counts, sweep)
     else:
-        _expect(size, model, sweep)
+        _expect(size, model, counts, sweep)
     for lane in range(LANES):
         sweep.log_likelihoods[lane] = math.log(likelihood[0, lane]) - likelihood[1, lane] * math.log(2)
 
 
 @inlined
-def _expect(size: int, model: Rows, sweep: Sweep) -> None:
+def _expect(size: int, model: Rows, counts: Rows, sweep: Sweep) -> None:
     if sweep.layout.states:
-        _expect_hidden(size, model, sweep)
+        _expect_hidden(size, model, counts, sweep)
     else:
-        _expect_chains(size, model, sweep)
+        _expect_chains(size, model, counts, sweep)
 
 
 @inlined
-def _expect_hidden(states: int, model: Rows, sweep: Sweep) -> None:
-    weights, width, _, _ = sweep.layout
-    clusters, code_count, counts = max(weights, 1), width // states - states - 1, rows_of(sweep.counts)
+def _expect_hidden(states: int, model: Rows, counts: Rows, sweep: Sweep) -> None:
+    weights, width, _ = sweep.layout
+    clusters, code_count = max(weights, 1), width // states - states - 1
     room, each = rows_of(sweep.room), len(sweep.room) // clusters
     found, shares, halved = local_rows(), local_rows(), local_rows()
     for session in range(len(sweep.offsets) - 1):
@@ -118,7 +117,7 @@ def _expect_hidden(states: int, model: Rows, sweep: Sweep) -> None:
             trellis = trellis_in(rows_from(room, cluster * each), states, sweep.longest)
             found[cluster], halved[cluster] = forward(states, codes, code_count, own, trellis)
             shares[cluster] = found[cluster] * model[cluster] if weights else found[cluster]
-        _share_out(clusters, shares, halved, session, sweep)
+        _share_out(clusters, shares, halved, counts, session, sweep)
         for cluster in range(clusters):
             place, weight = weights + cluster * width, shares[cluster] / larger(found[cluster], every(1e-300))
             own, own_counts = rows_from(model, place), rows_from(counts, place)
@@ -131,31 +130,42 @@ def _expect_hidden(states: int, model: Rows, sweep: Sweep) -> None:
 
 
 @inlined
-def _expect_chains(clusters: int, model: Rows, sweep: Sweep) -> None:
-    _, width, _, cells = sweep.layout
-    counts, shares, halved = rows_of(sweep.counts), local_rows(), local_rows()
+def _expect_chains(clusters: int, model: Rows, counts: Rows, sweep: Sweep) -> None:
+    width, places, shares, halved = sweep.layout.width, sweep.codes, local_rows(), local_rows()
+    chains, chain_counts = rows_from(model, clusters), rows_from(counts, clusters)
+    uncached = clusters * width > _CACHED_ROWS
     for session in range(len(sweep.offsets) - 1):
         if sweep.stop[0]:
             return
-        codes, previous = sweep.codes[sweep.offsets[session] : sweep.offsets[session + 1]], 0
+        first, end = sweep.offsets[session], sweep.offsets[session + 1]
+        own = places[first:end]
         for cluster in range(clusters):
             shares[cluster], halved[cluster] = model[cluster], every(0.0)
-        for event in range(len(codes)):
-            place, previous = clusters + cells[previous, codes[event]], codes[event] + 1
+        for event in range(len(own)):
+            place = own[event]
             for cluster in range(clusters):
-                shares[cluster] *= model[place + cluster * width]
+                shares[cluster] *= chains[place + cluster * width]
+            if uncached:
+                _prefetch_place(clusters, width, chain_counts, place)
             if event % _CHAIN_SCALED_EVERY == _CHAIN_SCALED_EVERY - 1:
                 _scale_up(clusters, shares, halved)
-        _share_out(clusters, shares, halved, session, sweep)
-        previous = 0
-        for event in range(len(codes)):
-            place, previous = clusters + cells[previous, codes[event]], codes[event] + 1
+        _share_out(clusters, shares, halved, counts, session, sweep)
+        for event in range(len(own)):
+            place = own[event]
             for cluster in range(clusters):
-                counts[place + cluster * width] += shares[cluster]
+                chain_counts[place + cluster * width] += shares[cluster]
+            if uncached:
+                _prefetch_place(clusters, width, chains, places[min(first + event + _EVENTS_AHEAD, len(places) - 1)])
 
 
 @inlined
-def _share_out(clusters: int, shares: Rows, halved: Rows, session: int, sweep: Sweep) -> None:
+def _prefetch_place(clusters: int, width: int, chains: Rows, place: int) -> None:
+    for cluster in range(clusters):
+        prefetch(chains, place + cluster * width)
+
+
+@inlined
+def _share_out(clusters: int, shares: Rows, halved: Rows, counts: Rows, session: int, sweep: Sweep) -> None:
     """Turn a session's joint probabilities with the clusters into posterior ones, and take in its likelihood."""
     _scale_up(clusters, shares, halved)
     power = every(-np.inf)
@@ -171,7 +181,7 @@ def _share_out(clusters: int, shares: Rows, halved: Rows, session: int, sweep: S
     for cluster in range(clusters):
         shares[cluster] *= inverse
         if sweep.layout.weights:
-            rows_of(sweep.counts)[cluster] += shares[cluster]
+            counts[cluster] += shares[cluster]
         if len(sweep.memberships):
             sweep.memberships[cluster, session] = first_lane(shares[cluster])
 

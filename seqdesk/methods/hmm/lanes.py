@@ -90,6 +90,21 @@ def rows_from(typing: Any, rows: Any, first: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing: Any, rows: Any, row: Any) -> Any:
+    """Have a row brought into the cache while other work goes on."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(builder.gep(arguments[0], [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        to_read, every_cache, as_data = map(cgutils.int32_t, (0, 3, 1))
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, to_read, every_cache, as_data])
+        return context.get_dummy_value()
+
+    return types.void(_ROWS, types.intp), emit
+
+
+@intrinsic
 def local_rows(typing: Any) -> Any:
     """Room on the stack, which becomes registers once the loops over it are unrolled."""
 

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from seqdesk.core.parallel import map_blocks
 from seqdesk.core.progress import Progress
+from seqdesk.core.sequences import Sequences
 from seqdesk.methods.hmm.chain import Chain
 from seqdesk.methods.hmm.expectation import Layout, expect, sweep_over
 from seqdesk.methods.hmm.family import Family, Floats
 from seqdesk.methods.hmm.hidden import Hidden
-from seqdesk.methods.hmm.lanes import in_lanes
+from seqdesk.methods.hmm.lanes import in_lanes, lane_array
 from seqdesk.methods.hmm.log import BLOCK_EVENTS, Log
 
 
@@ -42,13 +43,17 @@ class Mixture(Family):
     def layout(self) -> Layout:
         return self.component.layout._replace(weights=self.size)
 
+    def log_of(self, sequences: Sequences) -> Log:
+        return self.component.log_of(sequences) if isinstance(self.component, Chain) else Log.of(sequences)
+
     def memberships(self, vector: Floats, log: Log, progress: Progress) -> Floats:
         """Posterior probabilities [cluster, session]."""
         lanes = in_lanes(vector[None])
 
         def weigh(block: Log) -> Floats:
             memberships = np.empty((self.size, block.session_count))
-            expect(lanes, sweep_over(block, self.layout, progress.stop)._replace(memberships=memberships))
+            sweep = sweep_over(block, self.layout, progress.stop)._replace(memberships=memberships)
+            expect(lanes, lane_array(len(lanes)), sweep)
             return memberships
 
         return np.hstack(list(map_blocks(weigh, log.blocks(max(BLOCK_EVENTS, len(vector))), progress)))

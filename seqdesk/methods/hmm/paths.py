@@ -13,7 +13,7 @@ from seqdesk.methods.hmm.decoding import viterbi
 from seqdesk.methods.hmm.expectation import expect, sweep_over
 from seqdesk.methods.hmm.family import Floats
 from seqdesk.methods.hmm.hidden import Hidden, Model
-from seqdesk.methods.hmm.lanes import in_lanes
+from seqdesk.methods.hmm.lanes import in_lanes, lane_array
 from seqdesk.methods.hmm.log import Log
 
 CERTAINTY_BINS = 20
@@ -39,7 +39,8 @@ class Paths:
         lanes, certainty = in_lanes(vector[None]), np.empty(log.event_count, np.float32)
 
         def weigh(block: Log) -> None:
-            expect(lanes, sweep_over(block, family.layout, progress.stop)._replace(path=path, certainty=certainty))
+            sweep = sweep_over(block, family.layout, progress.stop)._replace(path=path, certainty=certainty)
+            expect(lanes, lane_array(len(lanes)), sweep)
 
         list(map_blocks(weigh, log.blocks(), progress.part(0.65, 1)))
         np.minimum(certainty, 1, out=certainty)

@@ -14,8 +14,6 @@ from seqdesk.methods.hmm.expectation import Sweep, expect
 from seqdesk.methods.hmm.lanes import (
     LANES,
     LaneArray,
-    Rows,
-    copy,
     every,
     in_lanes,
     inlined,
@@ -39,9 +37,9 @@ class Climb(NamedTuple):
     """How far the models have come, and when they are to stop."""
 
     trials: tuple[LaneArray, LaneArray, LaneArray]  # where a cycle's steps set out: its start, one step on, the leap
-    twice: LaneArray  # two steps on
-    best: LaneArray
-    scores: Floats  # the log-likelihoods of the best
+    landings: tuple[LaneArray, LaneArray, LaneArray]  # where they end: one step on, two steps on, the next start
+    leapt: NDArray[np.bool_]  # whether the last leap fitted better than one step on
+    scores: Floats  # the log-likelihoods of the better of those two
     plain: Floats  # those one step on
     strides: Floats  # of the last leaps
     reach: Floats  # the longest strides allowed
@@ -55,37 +53,41 @@ class Climb(NamedTuple):
 
 
 def climb_from(models: Floats, edges: NDArray[np.int64], cycles: int, tolerance: float, race: bool) -> Climb:
-    once, leap, twice, best = (lane_array(models.shape[1]) for _ in range(4))
+    start, (once, twice, leap) = in_lanes(models), (lane_array(models.shape[1]) for _ in range(3))
     scores, plain, strides, reach, calm = np.array([-np.inf, 0, 0, 4, 0])[:, None].repeat(LANES, axis=1)
-    pace = scores, plain, strides, reach, calm, np.ones(LANES, bool), np.zeros(1, np.int64)
-    return Climb((in_lanes(models), once, leap), twice, best, *pace, edges, cycles, tolerance, race)
+    pace = np.zeros(LANES, bool), scores, plain, strides, reach, calm, np.ones(LANES, bool), np.zeros(1, np.int64)
+    return Climb((start, once, leap), (once, twice, start), *pace, edges, cycles, tolerance, race)
+
+
+def best_models(climb: Climb, count: int) -> Floats:
+    """Those whose `scores` a whole cycle has left, as [model, value]."""
+    _, once, leap = climb.trials
+    return np.array([(leap if climb.leapt[lane] else once)[:, lane] for lane in range(count)])
 
 
 @unoptimised
 def take_steps(climb: Climb, sweep: Sweep, steps: int) -> bool:
     """Whether there is still more to do after these."""
     for _ in range(steps):
-        expect(climb.trials[climb.steps[0] % STEPS_PER_CYCLE], sweep)
-        if sweep.stop[0] or not advance(climb, sweep.counts, sweep.log_likelihoods):
+        phase = climb.steps[0] % STEPS_PER_CYCLE
+        expect(climb.trials[phase], climb.landings[phase], sweep)
+        if sweep.stop[0] or not advance(climb, sweep.log_likelihoods):
             return False
     return True
 
 
 @kernel(_nrt=False)
-def advance(climb: Climb, counts: LaneArray, log_likelihoods: Floats) -> bool:
-    """Take the step whose trial models gave these counts, and say whether another is to follow."""
-    phase, (start, once, leap) = climb.steps[0] % STEPS_PER_CYCLE, climb.trials
+def advance(climb: Climb, log_likelihoods: Floats) -> bool:
+    """Finish the step whose landing holds the expected counts, and say whether another is to follow."""
+    phase, (start, _, leap) = climb.steps[0] % STEPS_PER_CYCLE, climb.trials
     climb.steps[0] += 1
-    renormalise(counts, climb.trials[phase], climb.edges)
-    if phase == 0:
-        copy(rows_of(once), rows_of(counts), len(counts))
-    elif phase == 1:
-        copy(rows_of(climb.twice), rows_of(counts), len(counts))
+    renormalise(climb.landings[phase], climb.trials[phase], climb.edges)
+    if phase == 1:
         rows_of(climb.plain)[0] = rows_of(log_likelihoods)[0]
         _leap(climb)
         renormalise(leap, start, climb.edges)
-    else:
-        _keep_the_better(climb, rows_of(counts), log_likelihoods)
+    elif phase == 2:
+        _keep_the_better(climb, log_likelihoods)
         return _judge(climb, log_likelihoods)
     return True
 
@@ -105,27 +107,27 @@ def renormalise(values: LaneArray, models: LaneArray, edges: NDArray[np.int64]) 
 def _leap(climb: Climb) -> None:
     """It is made in square roots, where it cannot make a probability negative."""
     start, once, leap = rows_of(climb.trials[0]), rows_of(climb.trials[1]), rows_of(climb.trials[2])
+    twice, values = rows_of(climb.landings[1]), climb.edges[-1]
     changes, bends, reach = every(0.0), every(1e-300), rows_of(climb.reach)[0]
-    for row in range(len(climb.twice)):
+    for row in range(values):
         origin, middle = root(start[row]), root(once[row])
-        bend = leap[row] = root(rows_of(climb.twice)[row]) - middle - (middle - origin)
+        bend = leap[row] = root(twice[row]) - middle - (middle - origin)
         changes += (middle - origin) * (middle - origin)
         bends += bend * bend
     stride = larger(root(changes / bends), every(1.0))
     stride = rows_of(climb.strides)[0] = where_positive(stride - reach, reach, stride)
-    for row in range(len(climb.twice)):
+    for row in range(values):
         origin = root(start[row])
         landing = origin + stride * (every(2.0) * (root(once[row]) - origin) + stride * leap[row])
         leap[row] = landing * landing
 
 
 @inlined
-def _keep_the_better(climb: Climb, landed: Rows, bold: Floats) -> None:
-    start, once, leap = rows_of(climb.trials[0]), rows_of(climb.trials[1]), rows_of(climb.trials[2])
+def _keep_the_better(climb: Climb, bold: Floats) -> None:
+    start, twice = rows_of(climb.trials[0]), rows_of(climb.landings[1])
     gained = rows_of(bold)[0] - rows_of(climb.plain)[0]
-    for row in range(len(climb.best)):
-        rows_of(climb.best)[row] = where_positive(gained, leap[row], once[row])
-        start[row] = where_positive(gained, landed[row], rows_of(climb.twice)[row])
+    for row in range(climb.edges[-1]):
+        start[row] = where_positive(gained, start[row], twice[row])
 
 
 @inlined
@@ -135,7 +137,7 @@ def _judge(climb: Climb, bold: Floats) -> bool:
         leader = max(leader, climb.plain[lane], bold[lane])
     for lane in range(LANES):
         leapt, stride = bold[lane] > climb.plain[lane], climb.strides[lane]
-        reached = bold[lane] if leapt else climb.plain[lane]
+        climb.leapt[lane], reached = leapt, bold[lane] if leapt else climb.plain[lane]
         climb.reach[lane] = max(climb.reach[lane], 3 * stride) if leapt else max(stride / 3, 1)
         gain, climb.scores[lane] = reached - climb.scores[lane], reached
         climb.calm[lane] = climb.calm[lane] + 1 if gain <= climb.tolerance * max(-reached, 1) else 0

@@ -105,7 +105,7 @@ def test_a_mixtures_likelihood_is_the_weighted_sum_of_its_clusters(lengths, hidd
 
     weights, parts = family.parts(vector)
     expected = sum(np.log(weights @ [likelihood(part, codes) for part in parts]) for codes in sessions_of(log))
-    assert step(family, vector[None], log, Progress())[1][0] == pytest.approx(expected, abs=1e-9)
+    assert step(family, vector[None], family.log_of(sequences), Progress())[1][0] == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("hidden", [False, True])
@@ -128,10 +128,30 @@ def test_a_mixtures_step_weighs_the_counts_of_sessions_too_long_for_plain_produc
     joint = np.log(weights)[:, None] + [[total for total, _ in cluster] for cluster in found]
     shares = softmax(joint, axis=0)
     counts = np.einsum("cs,csv->cv", shares, [[counts for _, counts in cluster] for cluster in found])
-    [stepped], [total] = step(family, vector[None], log, Progress())
+    [stepped], [total] = step(family, vector[None], family.log_of(sequences), Progress())
     assert total == pytest.approx(logsumexp(joint, axis=0).sum(), rel=1e-12)
-    assert family.memberships(vector, log, Progress()) == pytest.approx(shares, abs=1e-9)
+    assert family.memberships(vector, family.log_of(sequences), Progress()) == pytest.approx(shares, abs=1e-9)
     assert stepped == pytest.approx(family.normalised(np.append(shares.sum(axis=1), counts)), abs=1e-9)
+
+
+def test_chains_too_large_for_the_cache_count_the_same_transitions():
+    rng = np.random.default_rng(5)
+    sequences = Sequences.from_lists([[f"c{code}" for code in rng.integers(70, size=30)] for _ in range(600)])
+    chain = Chain(sequences)
+    family = Mixture(2, chain)
+    assert len(family.neutral) > 2 * 4096
+    [stepped], [total] = step(family, family.neutral[None], family.log_of(sequences), Progress())
+    assert total == pytest.approx(chain.log_likelihood, rel=1e-12)
+    assert stepped == pytest.approx(family.neutral)
+
+
+def test_a_stretch_from_inside_a_session_begins_with_the_transition_that_led_to_it():
+    sequences = Sequences.from_lists([["z", *"abc" * 2000]])
+    chain = Chain(sequences)
+    sample = chain.log_of(sequences).sample(3000, np.random.default_rng(6))
+    assert sample.session_count >= 5
+    family = Mixture(2, chain)
+    assert step(family, family.neutral[None], sample, Progress())[1] == pytest.approx([0], abs=1e-9)
 
 
 def test_an_unused_cluster_takes_nothing_from_the_others_however_well_it_would_fit():
@@ -156,7 +176,8 @@ def test_more_cycles_never_fit_worse_and_the_score_belongs_to_the_model(kind, se
     family = {"hidden": Hidden(3, EVEN), "chains": Mixture(2, Chain(sequences)), "mixed": Mixture(2, Hidden(2, EVEN))}[
         kind
     ]
-    log, starts = Log.of(sequences), np.array([family.random(rng) for _ in range(3)])
+    log = Log.of(sequences) if kind == "hidden" else family.log_of(sequences)
+    starts = np.array([family.random(rng) for _ in range(3)])
     fits = [improve(family, starts, log, cycles, 1e-12, Progress()) for cycles in (1, 2, 6)]
     assert np.diff([fit.log_likelihoods for fit in fits], axis=0).min() > -1e-9
     assert step(family, fits[-1].models, log, Progress())[1] == pytest.approx(fits[-1].log_likelihoods)
