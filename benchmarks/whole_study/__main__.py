@@ -5,22 +5,15 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
-from benchmarks.measuring import print_table, seconds
+from benchmarks.measuring import print_table
 from benchmarks.whole_study import SHAPES, SIZES
-from benchmarks.whole_study.children import child, log_file
+from benchmarks.whole_study.children import child
+from benchmarks.whole_study.cores import two_cores
 from benchmarks.whole_study.matrix import in_window, many_patterns, on_command_line
 
 PEER_STUDIES = ("import_speed", "tna_speed", "lsa_speed", "spm_speed", "hmm_speed")
-# Each with a log on which it has enough to do.
-RESAMPLING = {
-    **dict.fromkeys(("tna-bootstrap", "tna-compare", "tna-stability", "tna-reliability"), "short-200"),
-    **dict.fromkeys(("lsa", "lsa-order", "spm", "hmm", "hmm-clusters"), "short-5"),
-}
-CORE_ROUNDS = 4
 LIST_ANALYSES = "from seqdesk.export.selection import *; print(*in_reading_order(ANALYSES))"
 EMPTY_WINDOW = """
 import os, pyqtgraph
@@ -41,24 +34,6 @@ def start_up(folder: Path, options: argparse.Namespace) -> None:
     empty, ours = (min(child("-c", script).seconds for _ in range(7)) for script in (EMPTY_WINDOW, START_PAGE))
     row = f"{empty:.2f} s", f"{ours:.2f} s", f"{ours / empty:.2f}x"
     print_table(["Empty window with pyqtgraph", "Start page", "Ratio"], [row])
-
-
-def two_cores(folder: Path, options: argparse.Namespace) -> None:
-    from seqdesk.core.progress import Progress
-    from seqdesk.project.examples import project_of_file
-
-    def rows() -> Iterator[list[str]]:
-        for name in (name for name in RESAMPLING if name in options.analyses):
-            project = project_of_file(log_file(folder, 1_000_000, RESAMPLING[name]), Progress())
-            work = partial(project.computed("tna", Progress()).computed, name, Progress())
-            times = [float("inf")] * 2
-            for place in (0, 1) * CORE_ROUNDS:  # by turns, so that a slow minute of the machine falls on both
-                os.environ["SEQDESK_THREADS"] = str(place + 1)
-                times[place] = min(times[place], seconds(work, repeats=1))
-            yield [name, RESAMPLING[name], *(f"{took:.2f} s" for took in times), f"{times[0] / times[1]:.2f}x"]
-        os.environ.pop("SEQDESK_THREADS", None)
-
-    print_table(["1,000,000 events", "Log", "One core", "Two cores", "Gain"], rows())
 
 
 def peers(folder: Path, options: argparse.Namespace) -> None:
@@ -88,7 +63,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["SEQDESK_HOME"] = folder
         child("-m", "seqdesk", "warm-up")
-        for part in (part for part in PARTS if part in options.parts):  # "cores" swells this process, so it is late
+        for part in (part for part in PARTS if part in options.parts):
             PARTS[part](Path(folder), options)
 
 
