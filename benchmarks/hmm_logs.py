@@ -21,6 +21,16 @@ def planted_chain(codes: int, rng: np.random.Generator) -> Model:
     return Model(rng.dirichlet(np.full(codes, 5.0)), rng.dirichlet(np.full(codes, 2.0), codes), np.eye(codes))
 
 
+def variants(model: Model, count: int, spread: float, rng: np.random.Generator) -> list[Model]:
+    """Models whose transitions and emissions are each this one's times log-normal noise."""
+
+    def varied(rows: np.ndarray) -> np.ndarray:
+        tilted = rows * np.exp(rng.normal(0, spread, rows.shape))
+        return tilted / tilted.sum(axis=1, keepdims=True)
+
+    return [Model(model.initial, varied(model.transitions), varied(model.emissions)) for _ in range(count)]
+
+
 def drawn(
     models: list[Model], sessions: int, length: int, rng: np.random.Generator, **columns: object
 ) -> tuple[Sequences, np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
 """Do the models find what was planted, nothing where nothing was, and the best known fits of the public data?
 
-python -m benchmarks.hmm_recovery [planted] [groups] [reference]
+python -m benchmarks.hmm_recovery [planted] [long] [groups] [reference]
 """
 
 import sys
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.hmm_logs import agreement, drawn, planted_chain, planted_model
+from benchmarks.hmm_logs import agreement, drawn, planted_chain, planted_model, variants
 from benchmarks.measuring import print_table, rate
 from seqdesk.core.sequences import Sequences
 from seqdesk.methods.hmm.clusters import CLUSTERS
@@ -46,6 +46,21 @@ def planted_rows() -> Rows:
         yield [name, size, f"{np.sum(sizes == size)} of {LOGS}", f"{agreements.mean():.0%}"]
 
 
+def long_rows() -> Rows:
+    """Three clusters that whole sessions tell apart, but short stretches of them hardly do."""
+    cases = [("markov", 12, 80_000, 40, 0.22), ("markov", 60, 20_000, 30, 0.15), ("markov", 200, 3_000, 30, 0.25)]
+    for case, (model, sessions, length, codes, spread) in enumerate([*cases, ("hmm", 24, 15_000, 30, 0.06)]):
+        agreements = np.empty(LOGS)
+        for number in range(LOGS):
+            rng = np.random.default_rng([case, number])
+            shared = planted_chain(codes, rng) if model == "markov" else planted_model(2, codes, rng)
+            sequences, _, truth = drawn(variants(shared, 3, spread, rng), sessions, length, rng)
+            result = CLUSTERS.execute(sequences, CLUSTERS.settings(model=model, clusters=len(set(truth))))
+            agreements[number] = agreement(result.attributes["Cluster"].cat.codes.to_numpy(), truth)
+        found = f"{np.sum(agreements == 1)} of {LOGS}", f"{agreements.mean():.0%}"
+        yield ["Markov" if model == "markov" else "Hidden Markov", f"{sessions} x {length:,}", codes, spread, *found]
+
+
 def group_rows() -> Rows:
     """Actors have their own habits of state use, and groups are dealt to them at random."""
     hits = np.zeros(2, int)
@@ -77,9 +92,12 @@ def reference_rows() -> Rows:
 
 
 if __name__ == "__main__":
-    studies = sys.argv[1:] or ["planted", "groups"] + ["reference"] * SHARED.is_dir()
+    studies = sys.argv[1:] or ["planted", "long", "groups"] + ["reference"] * SHARED.is_dir()
     if "planted" in studies:
         print_table(["Planted", "Number", "BIC picks it", "Assigned rightly"], planted_rows())
+    if "long" in studies:
+        headings = "Clusters", "Sessions x events", "Codes", "Spread", "Planted clusters found", "Assigned rightly"
+        print_table(headings, long_rows())
     if "groups" in studies:
         print_table(["Nothing to find", "Logs with a discovery"], group_rows())
     if "reference" in studies:

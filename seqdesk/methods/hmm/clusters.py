@@ -16,8 +16,10 @@ from seqdesk.methods.hmm.cluster_views import Clusters
 from seqdesk.methods.hmm.costs import SECONDS_PER_VALUE, seconds_per_event, stage_costs
 from seqdesk.methods.hmm.fits import Effort
 from seqdesk.methods.hmm.hidden import Hidden
+from seqdesk.methods.hmm.log import Log
 from seqdesk.methods.hmm.mixture import Mixture
 from seqdesk.methods.hmm.references import HELSKE
+from seqdesk.methods.hmm.regrouping import regrouping_cost
 from seqdesk.methods.hmm.search import search
 from seqdesk.methods.hmm.sections import described, joined, labelled
 from seqdesk.methods.hmm.selection import MOST_PARAMETERS, Arrays, Choice, feasible_sizes, stored
@@ -38,8 +40,11 @@ def run(sequences: Sequences, settings: ClusterSettings, progress: Progress) -> 
     sizes = feasible_sizes(family, asked, sequences, "cluster")
     check_attributes(sequences, settings)
     rng, stage = np.random.default_rng(settings.seed), progress.part(0, 0.9, "Fitting models")
-    best = search(family, sizes, family.log_of(sequences), _effort(settings), rng, stage)
-    return _present(sequences, settings, progress.part(0.9, 1), stored(best))
+    log, effort = family.log_of(sequences), _effort(settings)
+    arrays = stored(search(family, sizes, log, effort, rng, stage))
+    if regrouping_cost(log, effort):
+        arrays["regrouped"] = np.array([True])
+    return _present(sequences, settings, progress.part(0.9, 1), arrays)
 
 
 def revise(sequences: Sequences, settings: ClusterSettings, progress: Progress, last: Result) -> Result:
@@ -52,7 +57,8 @@ def estimate(sequences: Sequences, settings: ClusterSettings) -> float:
     parameters = codes * (codes if chains else settings.states)
     largest = min(settings.max_clusters, min(events, MOST_PARAMETERS) // parameters)
     screening, finals, finish = stage_costs(events, _effort(settings), per_event, SECONDS_PER_VALUE * parameters)
-    return 1 + float((screening + finals) * sum(range(largest + 1)) + finish * largest)
+    regrouping = regrouping_cost(Log.of(sequences), _effort(settings)) * per_event
+    return 1 + float((screening + finals + regrouping) * sum(range(largest + 1)) + finish * largest)
 
 
 def _effort(settings: ClusterSettings) -> Effort:

@@ -48,6 +48,7 @@ class Fit:
 
 
 Pool = list[Fit]  # different models of one size, the likeliest first
+Best = dict[int, Fit]  # by size
 
 
 def lane_groups(items: list[Item]) -> list[list[Item]]:

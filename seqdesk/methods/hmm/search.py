@@ -14,14 +14,14 @@ from seqdesk.core.progress import Progress
 from seqdesk.methods.hmm.costs import stage_costs
 from seqdesk.methods.hmm.family import Family
 from seqdesk.methods.hmm.finals import final
-from seqdesk.methods.hmm.fits import SAME_OPTIMUM, Effort, Fit, improved, lane_groups, winner
+from seqdesk.methods.hmm.fits import SAME_OPTIMUM, Best, Effort, Fit, improved, lane_groups, winner
 from seqdesk.methods.hmm.lanes import LANES
 from seqdesk.methods.hmm.log import Log
+from seqdesk.methods.hmm.regrouping import regrouped, regrouping_cost
 from seqdesk.methods.hmm.screening import screen
 from seqdesk.methods.hmm.tasks import side_by_side, stages
 
 _CLOSE = 10  # in BIC
-Best = dict[int, Fit]  # by size
 
 
 def sample_sizes(largest: Family, effort: Effort) -> tuple[int, int]:
@@ -38,8 +38,9 @@ def search(
     family: Family, sizes: range, log: Log, effort: Effort, rng: np.random.Generator, progress: Progress
 ) -> Best:
     small, large = (log.sample(events, rng) for events in sample_sizes(family.resized(sizes[-1]), effort))
-    costs = stage_costs(log.event_count, effort) * [1, 1, 0.4]
-    screened, chosen, finished = 0.95 * np.cumsum(costs) / costs.sum()
+    regrouping = regrouping_cost(log, effort) if family.layout.weights else 0
+    costs = np.append(stage_costs(log.event_count, effort) * [1, 1, 0.4], regrouping)
+    screened, chosen, finished, rearranged = 0.95 * np.cumsum(costs) / costs.sum()
 
     def search_once(starts: int, own_rng: np.random.Generator, stage: Progress) -> list[Fit]:
         share, own_effort = screened / chosen, replace(effort, starts=starts)
@@ -60,7 +61,9 @@ def search(
         best = _run_on(
             family, moved, log, effort.cycles(log.event_count), effort.tolerance, progress.part(chosen, finished)
         )
-    return _never_falling(family, best | _overtime(family, best, log, effort, progress.part(finished, 1)))
+    if regrouping:
+        best = regrouped(family, best, log, effort, rng, progress.part(finished, rearranged))
+    return _never_falling(family, best | _overtime(family, best, log, effort, progress.part(rearranged, 1)))
 
 
 def _best_of_the_searches(fits: list[Fit]) -> Fit:

@@ -16,6 +16,7 @@ from seqdesk.core.sequences import Sequences
 from seqdesk.core.words import counted, listed
 from seqdesk.methods.hmm.family import Family, Floats
 from seqdesk.methods.hmm.fits import SAME_OPTIMUM, Effort, Fit
+from seqdesk.methods.hmm.log import STRETCH
 from seqdesk.methods.hmm.references import KASS_RAFTERY, SCHWARZ, SQUAREM
 from seqdesk.methods.hmm.search import bic, sample_sizes
 
@@ -106,7 +107,7 @@ class Choice:
 
     @cached_property
     def search_gaps(self) -> pd.Series:
-        """How far apart two searches ended, by size; empty where there was only one."""
+        """How far apart two searches ended, by size; left out where there was one, or a smaller model stands in."""
         return pd.Series(self.arrays.get("search_gap", np.nan), self.sizes, float).dropna()
 
     @cached_property
@@ -186,6 +187,11 @@ class Choice:
         samples = [f"starts were screened on a random sample of about {screening:,} events"] * (self.events > screening)
         samples += [f"the best were compared on about {final:,}"] * (self.events > final)
         large = f" To save time, {listed(samples)}; the final estimates use all events." if samples else ""
+        if "regrouped" in self.arrays:
+            large += (
+                f" As long sessions were sampled in stretches of {STRETCH} events, further starting points were made "
+                "by splitting and dissolving the clusters found, and fitted to the whole sessions."
+            )
         row = self.frame.loc[self.shown]
         if len(self.sizes) == 1:
             why = "was the only one fitted"
@@ -209,7 +215,7 @@ class Choice:
         )
 
     def _searches_methods(self) -> str:
-        if self.search_gaps.empty:
+        if self.shown not in self.search_gaps.index:
             return ""
         gap = self.search_gaps[self.shown]
         doubt = ", so a better optimum may exist" * bool(2 * gap > SLIGHT)

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.hmm_logs import agreement, drawn, planted_chain, planted_model
+from benchmarks.hmm_logs import agreement, drawn, planted_chain, planted_model, variants
 from seqdesk.core.errors import UserError
 from seqdesk.core.progress import Progress
 from seqdesk.core.sequences import Sequences
@@ -39,6 +39,16 @@ def test_planted_hidden_models_are_recovered_and_counted():
     result = run(sequences, model="hmm", max_clusters=3)
     assert agreement(result.attributes["Cluster"].cat.codes.to_numpy(), truth) > 0.9
     assert len(result.table("clusters").frame) == 2
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_clusters_that_only_whole_long_sessions_tell_apart_are_found(seed):
+    rng = np.random.default_rng(seed)
+    sequences, _, truth = drawn(variants(planted_chain(20, rng), 3, 0.12, rng), 18, 30_000, rng)
+    result = run(sequences, clusters=3)
+    assert agreement(result.attributes["Cluster"].cat.codes.to_numpy(), truth) == 1
+    assert "fitted to the whole sessions" in result.methods
+    assert "whole sessions" not in run(planted()[0]).methods
 
 
 def test_sessions_of_one_kind_give_one_cluster():
@@ -111,6 +121,12 @@ def test_searches_that_end_apart_cast_doubt_on_the_model_or_on_its_size(gaps, no
     assert [notice.name for notice in result.notices] == notices
     assert ("a better optimum may exist" in result.methods) == ("searches_differ" in notices)
     assert ("very strong evidence" in result.reading[0]) == ("unsure_size" not in notices)
+
+
+def test_a_size_for_which_a_smaller_model_stands_in_can_be_shown():
+    result = revised(search_gap=np.array([0, 0, np.nan, 0]), reached=np.array([16, 9, 0, 2]))
+    assert "which stands in for it" in result.methods
+    assert "independent" not in result.methods
 
 
 def test_a_result_saved_after_a_single_search_claims_no_second():
