@@ -32,11 +32,13 @@ def two_cores(folder: Path, options: argparse.Namespace) -> None:
                     both = [worker.submit(*job, 1) for worker in (one, other)]
                     apart = sum(run.result() for run in both) / 2
                     rounds.append((one.submit(*job, 1).result(), one.submit(*job, 2).result(), apart))
-                alone, shared, apart = map(median, zip(*rounds[1:], strict=True))  # the first loads the kernels
-                gains = f"{alone / shared:.2f}x", f"{2 * alone / apart:.2f}x"
-                yield [name, shape, f"{alone:.2f} s", f"{shared:.2f} s", *gains]
+                alone, shared, apart = zip(*rounds[1:], strict=True)  # the first loads the kernels
+                gains = [f"{of(alone) / of(shared):.2f}x" for of in (min, median)]
+                ceilings = [f"{2 * of(alone) / of(apart):.2f}x" for of in (min, median)]
+                yield [name, shape, f"{min(alone):.2f} s", f"{min(shared):.2f} s", *gains, *ceilings]
 
-        print_table(["1,000,000 events", "Log", "One core", "Two cores", "Gain", "Two processes"], rows())
+        headings = "One core", "Two cores", "Gain", "By medians", "Two processes", "By medians"
+        print_table(["1,000,000 events", "Log", *headings], rows())
 
 
 def _timed(path: Path, name: str, threads: int) -> float:
