@@ -17,6 +17,15 @@ from seqdesk.methods.hmm.states import STATES
 from tests.reference import SHARED, dataset, expected
 
 LOGS, NULL_LOGS, SEEDS = 10, 400, 10
+LONG_CASES = (  # model, clusters, sessions, their length, codes, spread
+    ("markov", 3, 12, 80_000, 40, 0.22),
+    ("markov", 5, 60, 20_000, 30, 0.15),
+    ("markov", 5, 200, 3_000, 30, 0.25),
+    ("markov", 5, 300, 400, 25, 0.5),
+    ("markov", 4, 30, 10_000, 100, 0.5),
+    ("hmm", 3, 24, 15_000, 30, 0.06),
+    ("hmm", 5, 60, 2_000, 30, 0.25),
+)
 Rows = Iterator[list[object]]
 
 
@@ -47,18 +56,18 @@ def planted_rows() -> Rows:
 
 
 def long_rows() -> Rows:
-    """Three clusters that whole sessions tell apart, but short stretches of them hardly do."""
-    cases = [("markov", 12, 80_000, 40, 0.22), ("markov", 60, 20_000, 30, 0.15), ("markov", 200, 3_000, 30, 0.25)]
-    for case, (model, sessions, length, codes, spread) in enumerate([*cases, ("hmm", 24, 15_000, 30, 0.06)]):
+    """Clusters that whole sessions tell apart, but short stretches of them hardly do."""
+    for case, (model, count, sessions, length, codes, spread) in enumerate(LONG_CASES):
         agreements = np.empty(LOGS)
         for number in range(LOGS):
             rng = np.random.default_rng([case, number])
             shared = planted_chain(codes, rng) if model == "markov" else planted_model(2, codes, rng)
-            sequences, _, truth = drawn(variants(shared, 3, spread, rng), sessions, length, rng)
+            sequences, _, truth = drawn(variants(shared, count, spread, rng), sessions, length, rng)
             result = CLUSTERS.execute(sequences, CLUSTERS.settings(model=model, clusters=len(set(truth))))
             agreements[number] = agreement(result.attributes["Cluster"].cat.codes.to_numpy(), truth)
         found = f"{np.sum(agreements == 1)} of {LOGS}", f"{agreements.mean():.0%}"
-        yield ["Markov" if model == "markov" else "Hidden Markov", f"{sessions} x {length:,}", codes, spread, *found]
+        kind = "Markov" if model == "markov" else "Hidden Markov"
+        yield [kind, count, f"{sessions} x {length:,}", codes, spread, *found]
 
 
 def group_rows() -> Rows:
@@ -96,7 +105,7 @@ if __name__ == "__main__":
     if "planted" in studies:
         print_table(["Planted", "Number", "BIC picks it", "Assigned rightly"], planted_rows())
     if "long" in studies:
-        headings = "Clusters", "Sessions x events", "Codes", "Spread", "Planted clusters found", "Assigned rightly"
+        headings = "Clusters", "Number", "Sessions x events", "Codes", "Spread", "Found", "Assigned rightly"
         print_table(headings, long_rows())
     if "groups" in studies:
         print_table(["Nothing to find", "Logs with a discovery"], group_rows())

@@ -42,8 +42,7 @@ def run(sequences: Sequences, settings: ClusterSettings, progress: Progress) -> 
     rng, stage = np.random.default_rng(settings.seed), progress.part(0, 0.9, "Fitting models")
     log, effort = family.log_of(sequences), _effort(settings)
     arrays = stored(search(family, sizes, log, effort, rng, stage))
-    if regrouping_cost(log, effort):
-        arrays["regrouped"] = np.array([True])
+    arrays["regrouped"] = np.array([regrouping_cost(log, effort) > 0])
     return _present(sequences, settings, progress.part(0.9, 1), arrays)
 
 

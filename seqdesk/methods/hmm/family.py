@@ -43,6 +43,11 @@ class Distributions(ABC):
         """With neutral distributions in place of those that are all zeros."""
         return np.where(self._totals(values) > 0, values, self.neutral)
 
+    def strays(self, counts: Floats) -> Floats:
+        """How each row of counts differs from what all rows together lead one to expect, on a common scale."""
+        pooled = counts.sum(axis=0)
+        return (counts - self._totals(counts) * self.normalised(pooled)) / np.sqrt(pooled + 1)
+
     def loosened(self, values: Floats, share: float = 0.01) -> Floats:
         """EM is slow to leave a probability near 0, so starting points have none."""
         return (1 - share) * self.normalised(values) + share * self.neutral

@@ -46,7 +46,10 @@ class Log:
     def blocks(self, events: int = BLOCK_EVENTS) -> list["Log"]:
         """Runs of whole sessions, of about equal size and, where sessions allow, no more than this."""
         ranges = session_blocks(self.offsets, -(-self.event_count // -(-self.event_count // events)))
-        return [Log(self.codes, self.offsets[first : end + 1], self.actors[first:end]) for first, end in ranges]
+        return [self.between(first, end) for first, end in ranges]
+
+    def between(self, first: int, end: int) -> "Log":
+        return Log(self.codes, self.offsets[first : end + 1], self.actors[first:end])
 
     def select(self, keep: NDArray[np.bool_]) -> "Log":
         return self._gather(self.offsets[:-1][keep], self.lengths[keep], self.actors[keep])

@@ -1,7 +1,8 @@
 """A further stage of the search, for mixtures whose sample was made of stretches of long sessions.
 
 Stretches need not fall into the clusters that whole sessions do, and EM hardly ever moves a long session out of a
-cluster that it has helped to shape. So the winners' clusters are split and dissolved once more, on the whole log.
+cluster that it has helped to shape. So the search starts once more on the whole log: from the likeness of sessions, and
+by splitting and dissolving the winners' clusters.
 """
 
 from dataclasses import replace
@@ -12,27 +13,31 @@ from seqdesk.core.progress import Progress
 from seqdesk.methods.hmm.family import Family, Floats
 from seqdesk.methods.hmm.fits import SAME_OPTIMUM, Best, Effort, Fit, distinct, improved, winner
 from seqdesk.methods.hmm.lanes import LANES
+from seqdesk.methods.hmm.likeness import alike_starts
 from seqdesk.methods.hmm.log import STRETCH, Log
+from seqdesk.methods.hmm.mixture import Mixture
 from seqdesk.methods.hmm.tasks import stages
 
 _CYCLES = 8  # long sessions settle in fewer
-_PASSES = 50
+_PASSES = 20
 
 
 def regrouping_cost(log: Log, effort: Effort) -> int:
     """Roughly how many events it passes over for one size; 0 where it is not called for."""
     events, in_long_sessions = log.event_count, log.lengths[log.lengths > STRETCH].sum()
-    called_for = events > effort.screening and in_long_sessions > events / 4
+    called_for = events > effort.final and in_long_sessions > events / 4
     return _PASSES * events if called_for else 0
 
 
 def regrouped(
-    family: Family, best: Best, log: Log, effort: Effort, rng: np.random.Generator, progress: Progress
+    family: Mixture, best: Best, log: Log, effort: Effort, rng: np.random.Generator, progress: Progress
 ) -> Best:
-    best, sizes = dict(best), [size for size in best if size > 1]
-    for size, stage in stages([*sizes, *sizes[::-1], *sizes], progress):
+    best, least = dict(best), min(best)
+    sizes = range(max(least, 2), max(best) + 1)
+    alike = alike_starts(family.resized(least), best[least], sizes, log, rng, progress.part(0, 0.05))
+    for size, stage in stages(list(sizes), progress.part(0.05, 1)):
         sized = family.resized(size)
-        starts = [Fit(_start(sized, best, lane, rng)) for lane in range(LANES)]
+        starts = alike[size] + [Fit(_start(sized, best, lane, rng)) for lane in range(LANES - len(alike[size]))]
         found = winner(distinct(improved(sized, starts, log, _CYCLES, effort.tolerance, stage, race=True, spread=True)))
         if found.log_likelihood > best[size].log_likelihood + SAME_OPTIMUM:
             best[size] = replace(found, search_gap=best[size].search_gap)

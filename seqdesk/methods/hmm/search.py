@@ -16,7 +16,9 @@ from seqdesk.methods.hmm.family import Family
 from seqdesk.methods.hmm.finals import final
 from seqdesk.methods.hmm.fits import SAME_OPTIMUM, Best, Effort, Fit, improved, lane_groups, winner
 from seqdesk.methods.hmm.lanes import LANES
+from seqdesk.methods.hmm.likeness import alike_starts
 from seqdesk.methods.hmm.log import Log
+from seqdesk.methods.hmm.mixture import Mixture
 from seqdesk.methods.hmm.regrouping import regrouped, regrouping_cost
 from seqdesk.methods.hmm.screening import screen
 from seqdesk.methods.hmm.tasks import side_by_side, stages
@@ -38,18 +40,20 @@ def search(
     family: Family, sizes: range, log: Log, effort: Effort, rng: np.random.Generator, progress: Progress
 ) -> Best:
     small, large = (log.sample(events, rng) for events in sample_sizes(family.resized(sizes[-1]), effort))
-    regrouping = regrouping_cost(log, effort) if family.layout.weights else 0
+    regrouping = regrouping_cost(log, effort) if isinstance(family, Mixture) else 0
     costs = np.append(stage_costs(log.event_count, effort) * [1, 1, 0.4], regrouping)
     screened, chosen, finished, rearranged = 0.95 * np.cumsum(costs) / costs.sum()
 
     def search_once(starts: int, own_rng: np.random.Generator, stage: Progress) -> list[Fit]:
         share, own_effort = screened / chosen, replace(effort, starts=starts)
         pools = screen(family, sizes[-1], small, own_effort, own_rng, stage.part(0, share))
-        finals = []
+        finals, alike = [], {}
+        if isinstance(family, Mixture):
+            alike = alike_starts(family.resized(1), pools[1][0], sizes, large, own_rng, stage.quiet())
         for size, final_rng in zip(sizes, own_rng.spawn(len(sizes)), strict=True):
-            sized = family.resized(size)
-            finalists = [_moved(sized, fit, small, large) for fit in pools[size][:LANES]]
-            finals.append(partial(final, sized, finalists, large, effort, final_rng))
+            sized, newcomers = family.resized(size), alike.get(size, [])
+            finalists = [_moved(sized, fit, small, large) for fit in pools[size][: LANES - len(newcomers)]]
+            finals.append(partial(final, sized, finalists + newcomers, large, effort, final_rng))
         return side_by_side(finals[::-1], sizes[::-1], stage.part(share, 1))[::-1]
 
     shares = effort.starts_by_search
@@ -61,7 +65,7 @@ def search(
         best = _run_on(
             family, moved, log, effort.cycles(log.event_count), effort.tolerance, progress.part(chosen, finished)
         )
-    if regrouping:
+    if isinstance(family, Mixture) and regrouping:
         best = regrouped(family, best, log, effort, rng, progress.part(finished, rearranged))
     return _never_falling(family, best | _overtime(family, best, log, effort, progress.part(rearranged, 1)))
 

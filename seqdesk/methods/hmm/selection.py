@@ -187,11 +187,6 @@ class Choice:
         samples = [f"starts were screened on a random sample of about {screening:,} events"] * (self.events > screening)
         samples += [f"the best were compared on about {final:,}"] * (self.events > final)
         large = f" To save time, {listed(samples)}; the final estimates use all events." if samples else ""
-        if "regrouped" in self.arrays:
-            large += (
-                f" As long sessions were sampled in stretches of {STRETCH} events, further starting points were made "
-                "by splitting and dissolving the clusters found, and fitted to the whole sessions."
-            )
         row = self.frame.loc[self.shown]
         if len(self.sizes) == 1:
             why = "was the only one fitted"
@@ -208,10 +203,23 @@ class Choice:
             "Parameters were estimated by maximum likelihood with the EM algorithm, accelerated by SQUAREM (Varadhan & "
             f"Roland, 2008), from {starts} for each number of {self.noun}s, drawn at random or derived from the best "
             "models of neighbouring sizes. All ran briefly, and the best ran on until the log-likelihood rose by less "
-            f"than a billionth of its value, or to a limit on iterations.{large} Models were compared by BIC (Schwarz, "
-            "1978; n = number of events), read by the scale of Kass and Raftery (1995). The model with "
-            f"{self.count(self.shown)} {why} (log-likelihood = {row.log_likelihood:,.2f}, "
+            f"than a billionth of its value, or to a limit on iterations.{large}{self._likeness_methods()} Models "
+            "were compared by BIC (Schwarz, 1978; n = number of events), read by the scale of Kass and Raftery (1995). "
+            f"The model with {self.count(self.shown)} {why} (log-likelihood = {row.log_likelihood:,.2f}, "
             f"{counted(row.parameters, 'parameter')}, BIC = {row.bic:,.2f}); {ending}.{self._searches_methods()}"
+        )
+
+    def _likeness_methods(self) -> str:
+        """Only mixtures that were started from the likeness of sessions record whether they were regrouped."""
+        if "regrouped" not in self.arrays:
+            return ""
+        again = (
+            f" As long sessions were sampled in stretches of {STRETCH} events, such starting points, and others made "
+            "by splitting and dissolving the clusters found, were also fitted to the whole sessions."
+        )
+        return (
+            " Further starting points came from Ward’s clustering of a sample of sessions by how they departed from a "
+            f"common model.{again * bool(self.arrays['regrouped'][0])}"
         )
 
     def _searches_methods(self) -> str:

@@ -51,6 +51,16 @@ def test_clusters_that_only_whole_long_sessions_tell_apart_are_found(seed):
     assert "whole sessions" not in run(planted()[0]).methods
 
 
+@pytest.mark.parametrize("sizes", [{"clusters": 5}, {"min_clusters": 5}])
+@pytest.mark.parametrize(("sessions", "length", "codes", "spread"), [(300, 400, 25, 0.5), (60, 20_000, 30, 0.15)])
+def test_five_clusters_are_found_though_sessions_hold_on_to_those_they_shape(sessions, length, codes, spread, sizes):
+    rng = np.random.default_rng(2)
+    sequences, _, truth = drawn(variants(planted_chain(codes, rng), 5, spread, rng), sessions, length, rng)
+    result = run(sequences, max_clusters=5, **sizes)
+    assert agreement(result.attributes["Cluster"].cat.codes.to_numpy(), truth) == 1
+    assert "Ward’s clustering" in result.methods
+
+
 def test_sessions_of_one_kind_give_one_cluster():
     rng = np.random.default_rng(3)
     assert len(run(drawn([planted_chain(4, rng)], 100, 30, rng)[0]).table("clusters").frame) == 1
