@@ -46,7 +46,10 @@ class Distributions(ABC):
     def strays(self, counts: Floats) -> Floats:
         """How each row of counts differs from what all rows together lead one to expect, on a common scale."""
         pooled = counts.sum(axis=0)
-        return (counts - self._totals(counts) * self.normalised(pooled)) / np.sqrt(pooled + 1)
+        shares, scale, strays = self.normalised(pooled), np.sqrt(pooled + 1), np.empty_like(counts)
+        for row, own in enumerate(counts):  # all at once would hold the GIL for too long
+            strays[row] = (own - self._totals(own) * shares) / scale
+        return strays
 
     def loosened(self, values: Floats, share: float = 0.01) -> Floats:
         """EM is slow to leave a probability near 0, so starting points have none."""

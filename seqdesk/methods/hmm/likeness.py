@@ -50,8 +50,9 @@ def _session_counts(single: Mixture, model: Floats, log: Log, rng: np.random.Gen
 
 def _places(strays: Floats) -> Floats:
     """The sessions along the axes of their cosines, the main axis first."""
-    directions = strays / np.maximum(np.linalg.norm(strays, axis=1, keepdims=True), 1e-300)
-    cosines = directions @ directions.T
+    products = strays @ strays.T
+    lengths = np.maximum(np.sqrt(products.diagonal()), 1e-100)
+    cosines = products / np.outer(lengths, lengths)
     np.fill_diagonal(cosines, 0)
     spreads, axes = np.linalg.eigh(cosines)
     return (axes * np.sqrt(np.maximum(spreads, 0)))[:, ::-1]
