@@ -4,7 +4,6 @@ Run: python -m benchmarks.figure_speed
 """
 
 import gc
-import sys
 import tempfile
 import threading
 import time
@@ -21,7 +20,7 @@ from seqdesk.core.index_plots import MOST_COLUMNS, MOST_ROWS
 from seqdesk.core.style import Style
 from seqdesk.export.figures import save_figure
 from seqdesk.plots.application import ensure_application
-from seqdesk.ui.application import SWITCH_SECONDS
+from seqdesk.ui.precedence import give_way, take_precedence
 from seqdesk.ui.tasks import finish_work
 from seqdesk.ui.widgets.figure_view import FigureView
 from tests.plots import gallery
@@ -42,7 +41,7 @@ def show(view, figure, style):
 
 def longest_stall(work):
     """Of this thread, while a worker does the work."""
-    worker, longest = threading.Thread(target=work), 0.0
+    worker, longest = threading.Thread(target=lambda: (give_way(), work())), 0.0
     last = time.perf_counter()
     worker.start()
     while worker.is_alive():
@@ -68,7 +67,7 @@ def rows(folder):
 if __name__ == "__main__":
     ensure_application()
     gc.disable()  # these two as in the window
-    sys.setswitchinterval(SWITCH_SECONDS)
+    take_precedence()
     with tempfile.TemporaryDirectory() as scratch:
         headings = ["Figure", "Codes", "Panels", "Screen, ms", "PNG, ms", "SVG, ms", "PDF, ms", "Stall in saving, ms"]
         print_table(headings, rows(Path(scratch)))

@@ -135,6 +135,19 @@ class Study:
         dialog.reject()
         return dialog.messages.active.get("error")
 
+    def save(self) -> None:
+        self.window.study.files.save_to(self.folder / "study.seqdesk")
+
+    def browse_while_saving(self, names: list[str]) -> None:
+        """Saving competes with the window for the GIL, as the recovery copy does."""
+        for name in filter(self.window.study.document.project.is_current, names):
+            results = self.window.study.workspace.open_page(name).results
+            for item in list(results.chooser.buttons):
+                if not self.window.study.files.runner.busy:
+                    self.save()
+                self.serve(lambda: not tasks._turns)
+                results.show_item(item)
+
     def reopen(self) -> None:
         self.window.close_study()
         self.window.open_paths([self.folder / "study.seqdesk"])
@@ -150,7 +163,8 @@ def whole_study(study: Study, names: list[str]) -> None:
                 study.cancel(name, took)
     for name, export in EXPORTS.items():
         study.step(name, partial(study.export, *export))
-    study.step("save", lambda: study.window.study.files.save_to(study.folder / "study.seqdesk"))
+    study.step("save", study.save)
+    study.step("show everything while saving", partial(study.browse_while_saving, names))
     study.step("open", study.reopen)
 
 

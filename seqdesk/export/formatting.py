@@ -48,7 +48,7 @@ def heading(table: Table, column: str) -> str:
 
 def page_columns(table: Table) -> list[str]:
     """The columns that a page has room for."""
-    return [column for column in table.main_columns if column in table.frame] or list(table.frame.columns)
+    return [column for column in table.main_columns if column in table.frame] or table.frame.columns.tolist()
 
 
 def trimmed(table: Table) -> Table:

@@ -15,12 +15,12 @@ from seqdesk.ui.child_commands import warming_up
 from seqdesk.ui.collector import Collector
 from seqdesk.ui.main_window import MainWindow
 from seqdesk.ui.native_libraries import load_without_gil
+from seqdesk.ui.precedence import take_precedence
 from seqdesk.ui.preferences import preferences
 from seqdesk.ui.tasks import stop_workers
 from seqdesk.ui.theme import apply_theme
 from seqdesk.ui.widgets.tab_order import bring_into_view
 
-SWITCH_SECONDS = 0.00001
 EXIT_WAIT_SECONDS = 2.0
 
 
@@ -35,8 +35,7 @@ class Application(QApplication):
         self.setWindowIcon(QIcon(str(bundled("resources") / "seqdesk.svg")))
         self.follow_theme()
         self.styleHints().colorSchemeChanged.connect(self.follow_theme)
-        # Painting a table calls Python hundreds of times, and each call waits this long for a worker that runs Python.
-        sys.setswitchinterval(SWITCH_SECONDS)
+        take_precedence()
         load_without_gil()
         self.focusChanged.connect(lambda _, focused: bring_into_view(focused))
         self._collector = Collector(self)

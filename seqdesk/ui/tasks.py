@@ -1,8 +1,5 @@
 """The one way in which the window runs work: on a QThread, with progress and Cancel."""
 
-import os
-import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -13,10 +10,10 @@ from shiboken6 import isValid
 
 from seqdesk.core.errors import Cancelled, explain
 from seqdesk.core.progress import Progress
+from seqdesk.ui.precedence import give_way
 
 REPORT_EVERY = 0.05  # seconds
 TURN_MS = 5
-WORKER_NICENESS = 10
 
 
 class _Worker(QThread):
@@ -39,8 +36,7 @@ class _Worker(QThread):
             self.start()
 
     def run(self) -> None:
-        if sys.platform == "linux":  # the other systems favour the window's thread by themselves
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), max(os.nice(0), WORKER_NICENESS))
+        give_way()
         work, self._work = self._work, None
         try:
             self.outcome = work and work(self.progress)

@@ -74,3 +74,12 @@ def test_text_sorts_as_pandas_does_with_empty_cells_last(view, distinct, order):
     finish_work()
     expected = texts.sort_values(ascending=order == Qt.SortOrder.AscendingOrder, kind="stable")
     assert view.cells.rows.tolist() == expected.index.tolist()
+
+
+def test_only_headings_near_the_view_are_asked_for(view, monkeypatch):
+    asked = set()
+    monkeypatch.setattr("seqdesk.ui.widgets.table_cells.heading", lambda _, name: asked.add(name) or name)
+    view.show_table(edges(3000))
+    finish_work()
+    assert 2 < len(asked) < 30
+    assert view.horizontalHeader().height() > view.fontMetrics().height()

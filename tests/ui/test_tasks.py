@@ -1,11 +1,18 @@
+import ctypes
+import sys
 import threading
+from functools import partial
 
+import pytest
 import shiboken6
 from PySide6.QtCore import QObject, QThread
 
 from seqdesk.core.errors import UserError
 from seqdesk.ui import tasks
+from seqdesk.ui.precedence import take_precedence
 from seqdesk.ui.tasks import TaskRunner
+
+PR_GET_TIMERSLACK = 30
 
 
 def settle(qtbot):
@@ -21,6 +28,20 @@ def test_work_runs_on_a_worker_and_ends_on_the_gui_thread(qtbot):
     )
     settle(qtbot)
     assert seen == [(0.5, "Half"), (False, True)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a timer slack")
+def test_the_gui_thread_asks_for_the_gil_sooner_than_a_worker(request):
+    def patience():
+        return sys.getswitchinterval() + ctypes.CDLL(None).prctl(PR_GET_TIMERSLACK) / 1e9
+
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    take_precedence()
+    runner, seen = TaskRunner(), []
+    runner.start(lambda _: patience(), seen.append)
+    tasks.finish_work()
+    assert patience() < 20e-6
+    assert seen[0] > 500e-6
 
 
 def test_turns_run_in_order_and_end_with_their_owner():

@@ -44,7 +44,6 @@ class TableView(PlainTable):
         self.setAlternatingRowColors(True)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         header = self.horizontalHeader()
-        header.setSectionsClickable(True)
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(self._sort)
@@ -52,7 +51,7 @@ class TableView(PlainTable):
 
     def show_table(self, table: Table, all_columns: bool = True) -> None:
         self.sorter.cancel()
-        columns = list(table.frame if all_columns or not table.main_columns else table.main_columns)
+        columns = table.frame.columns.tolist() if all_columns or not table.main_columns else list(table.main_columns)
         self.cells.show_table(table, columns)
         self._widths = self._measure()
         if not all_columns and sum(width.least for width in self._widths) > self.width():

@@ -1,6 +1,6 @@
 """What all of the window's tables share."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from seqdesk.ui.tasks import in_turns
@@ -9,6 +9,12 @@ Index = QModelIndex | QPersistentModelIndex
 NO_PARENT = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class _Headings(QHeaderView):
+    def sizeHint(self) -> QSize:
+        """From the first heading. Qt would measure 200, and each question to the model waits for a busy worker."""
+        return self.sectionSizeFromContents(0) if self.count() else QSize(0, 0)
 
 
 class PlainTable(QTableView):
@@ -22,7 +28,8 @@ class PlainTable(QTableView):
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.horizontalHeader().setHighlightSections(False)
+        self.setHorizontalHeader(_Headings(Qt.Orientation.Horizontal, self))
+        self.horizontalHeader().setSectionsClickable(True)
         self.horizontalHeader().setDefaultAlignment(LEFT)
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
