@@ -16,17 +16,19 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 DEBIAN_PACKAGES = """
-    fonts-dejavu-core fonts-liberation libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libx11-xcb1
+    fonts-dejavu-core fonts-liberation g++ libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libx11-xcb1
     libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0
     libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0 libxkbcommon0
 """
 
 
 def install_system_packages() -> None:
-    """Qt's libraries, the font of the figures, and the venv module that Debian keeps apart from its Python."""
+    """Qt's libraries, the font of the figures, a compiler for hmmlearn, and what Debian keeps apart from its Python."""
     if not shutil.which("apt-get"):
         return
-    wanted = DEBIAN_PACKAGES.split() + (["python3-venv"] if sys.base_prefix == "/usr" else [])
+    wanted = DEBIAN_PACKAGES.split()
+    if sys.base_prefix == "/usr":
+        wanted += [f"python3.{sys.version_info.minor}-{part}" for part in ("dev", "venv")]
     listing = ["dpkg-query", "-W", "-f", "${db:Status-Status} ${Package} ${Provides}\n"]
     lines = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.replace(",", " ").splitlines()
     present = {name for line in lines if line.startswith("installed ") for name in line.split()}
@@ -44,15 +46,15 @@ def set_up() -> None:
         return
     install_system_packages()
     print("Installing SeqDesk's libraries; this happens once.", file=sys.stderr)
-    subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
+    subprocess.run([sys.executable, "-m", "venv", "--clear", ENVIRONMENT], check=True)
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "-c", "constraints.txt", "-e", ".[test]"], check=True, cwd=ROOT, stdout=sys.stderr)
     record.write_text(f"{wanted.hexdigest()} {ROOT}")
 
 
 def main(words: list) -> int:
-    if not (3, 11) <= sys.version_info[:2] <= (3, 13):
-        sys.exit(f"SeqDesk needs Python 3.11, 3.12 or 3.13; this is {sys.version.split()[0]}.")
+    if sys.version_info < (3, 14):
+        sys.exit(f"SeqDesk needs Python 3.14 or later; this is {sys.version.split()[0]}.")
     try:
         set_up()
     except subprocess.CalledProcessError:

@@ -33,7 +33,7 @@ class Task:
     log: Sequences
     sessions: int  # the minimum support
     limits: dict[str, Any]
-    peers: tuple[Callable[["Task"], Callable[[], int]], ...]  # each prepares its input, untimed, and returns the work
+    peers: tuple[Callable[[Task], Callable[[], int]], ...]  # each prepares its input, untimed, and returns the work
     test: bool = True
 
     def settings(self, **more: Any) -> PatternSettings:

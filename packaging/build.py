@@ -1,6 +1,6 @@
 """Builds the installers into dist/: `python packaging/build.py windows|macos|linux`.
 
-Each is built on its own system; Windows can also be built on Linux, through Wine. docs/packaging.md has the details.
+Each is built on its own system; Windows can also be built on Linux, through Wine. docs/installing.md has the details.
 """
 
 import argparse
@@ -29,7 +29,7 @@ def pinned_python(target: str, work: Path) -> Path:
     if target != THIS_SYSTEM:
         run(WINE_PYTHON, "setup")
         return WINE_PYTHON
-    run(sys.executable, "-m", "venv", work / "env")
+    run(sys.executable, "-m", "venv", "--clear", work / "env")
     python = work / "env" / ("Scripts/python.exe" if target == "windows" else "bin/python")
     run(python, "-m", "pip", "install", "--quiet", "-c", "constraints.txt", ".[freeze]")
     return python

@@ -24,7 +24,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
       - if: runner.os == 'Linux'
         run: bash .ci/run
       - if: runner.os != 'Linux'
@@ -38,7 +38,6 @@ jobs:
           - { os: ubuntu-22.04, target: linux }
           - { os: windows-2022, target: windows }
           - { os: macos-15, target: macos }
-          - { os: macos-15-intel, target: macos }
     runs-on: ${{ matrix.os }}
     env:
       SIGN_WINDOWS: ${{ secrets.WINDOWS_CERTIFICATE != '' }}
@@ -47,7 +46,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
 
       - name: Install Qt's system libraries
         if: matrix.target == 'linux'

@@ -38,7 +38,7 @@ def main(words: list[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
     try:
         return _command(words[0], words[1:]) if words and words[0] in COMMANDS else _window(words)
-    except (KeyboardInterrupt, Cancelled):
+    except KeyboardInterrupt, Cancelled:
         return INTERRUPTED
     except Exception as error:
         print(explain(error), file=sys.stderr)

@@ -62,7 +62,7 @@ def add_import_options(parser: argparse.ArgumentParser) -> None:
         add(_option(name), choices=get_args(get_args(Recipe.model_fields[name].annotation)[0]), help=meaning)
 
 
-def project_from(arguments: argparse.Namespace, progress: Progress, recipe: Recipe | None = None) -> "Project":
+def project_from(arguments: argparse.Namespace, progress: Progress, recipe: Recipe | None = None) -> Project:
     """The project that `arguments.data` start. The options override a saved `recipe`."""
     from seqdesk.project.project import Project, Source
 
@@ -92,7 +92,7 @@ def choices_in(arguments: argparse.Namespace) -> dict[str, Any]:
     return choices
 
 
-def steps_from(arguments: argparse.Namespace) -> "tuple[Step, ...]":
+def steps_from(arguments: argparse.Namespace) -> tuple[Step, ...]:
     from seqdesk.core.preparation import CollapseRepeats, SplitAtIdleGaps
 
     split = [SplitAtIdleGaps(seconds=arguments.idle_gap)] if arguments.idle_gap is not None else []

@@ -25,7 +25,7 @@ class Intervals:
     resolution: float | None  # the clock's tick in seconds; None if finer than a millisecond, or unknown
 
     @classmethod
-    def of(cls, sequences: Sequences) -> "Intervals":
+    def of(cls, sequences: Sequences) -> Intervals:
         gaps = np.diff(sequences.required_times())
         gaps[sequences.offsets[1:-1] - 1] = np.inf  # across a session's end: sorted last, and cut off
         gaps.sort()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba import extending
 from numba.core import event
 from numba.core.caching import IndexDataCacheFile
 from numba.core.dispatcher import Dispatcher
@@ -15,6 +16,8 @@ from numba.core.dispatcher import Dispatcher
 from seqdesk.core import compiling
 
 _stamps: dict[str, str] = {}
+# Kernels call an intrinsic without its first argument, which numba's own annotation does not know.
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
 class _CompileWatch(event.Listener):
@@ -55,7 +58,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return lambda later: kernel(later, **options)
     compiled = numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function)
     if isinstance(compiled, Dispatcher):  # it is not under NUMBA_DISABLE_JIT
-        cache = compiled._cache
+        cache = compiled._cache  # type: ignore[attr-defined]
         cache._cache_file = _CacheFile(cache.cache_path, function.__name__, _stamp(function.__module__))
     return compiled
 

@@ -25,7 +25,7 @@ class Limits(NamedTuple):
     time_span: float
 
     @classmethod
-    def of(cls, query: Query) -> "Limits":
+    def of(cls, query: Query) -> Limits:
         gap = MAX_EVENTS if query.max_gap is None else query.max_gap
         return cls(query.min_gap, gap, inclusive(query.max_time_gap), inclusive(query.max_time_span))
 

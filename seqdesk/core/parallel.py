@@ -7,24 +7,23 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seqdesk.core.progress import Progress
 
-Block = TypeVar("Block")
-Outcome = TypeVar("Outcome")
 _worker = threading.local()
 _idle_pools: dict[tuple[int, int], list[ThreadPoolExecutor]] = defaultdict(list)
 
 
 def thread_count() -> int:
-    return max(1, int(os.environ.get("SEQDESK_THREADS") or os.cpu_count() or 1))
+    return max(1, int(os.environ.get("SEQDESK_THREADS") or os.process_cpu_count() or 1))
 
 
-def map_blocks(work: Callable[[Block], Outcome], blocks: Sequence[Block], progress: Progress) -> Iterator[Outcome]:
+def map_blocks[Block, Outcome](
+    work: Callable[[Block], Outcome], blocks: Sequence[Block], progress: Progress
+) -> Iterator[Outcome]:
     """Yield `work(block)` in order. Only a few blocks run ahead, so a caller that folds them needs little memory.
 
     Cut blocks by the data, never by the number of cores, and keep each under 0.2 s or poll `progress.stop` in it.

@@ -32,12 +32,12 @@ class Progress:
     def cancel(self) -> None:
         self.stop[0] = 1
 
-    def part(self, start: float, end: float, message: str = "") -> "Progress":
+    def part(self, start: float, end: float, message: str = "") -> Progress:
         """Progress for the stage that takes this work from `start` to `end`."""
         self(start, message)
         return self.quiet(lambda done, text: self(start + done * (end - start), text))
 
-    def quiet(self, listener: Listener | None = None) -> "Progress":
+    def quiet(self, listener: Listener | None = None) -> Progress:
         """Progress that stops when this does, but reports only to `listener`."""
         inner = Progress(listener)
         inner.stop = self.stop

@@ -57,7 +57,7 @@ class Sequences:
         times: list[list[float]] | None = None,
         actors: list[str] | None = None,
         attributes: dict[str, list[Any]] | None = None,
-    ) -> "Sequences":
+    ) -> Sequences:
         """Sequences from a list of codes for each session; the first attribute is the group."""
         names = sorted({code for session in sessions for code in session}, key=natural_key)
         return cls.from_arrays(
@@ -78,7 +78,7 @@ class Sequences:
         times: Any = None,
         actors: Any = None,
         attributes: dict[str, Any] | None = None,
-    ) -> "Sequences":
+    ) -> Sequences:
         """Sequences with numbered sessions; without `actors`, each session is its own actor."""
         numbers = pd.Series(np.arange(1, len(offsets))).astype(str)
         owners = numbers if actors is None else pd.Series(actors).astype(str)
@@ -189,13 +189,13 @@ class Sequences:
         rank = np.append(np.argsort(order), -1).astype(np.int32)
         return Grouping(name, tuple(labels[i] for i in order), rank[index], name in self.derived_attributes)
 
-    def select(self, keep: NDArray[np.bool_]) -> "Sequences":
+    def select(self, keep: NDArray[np.bool_]) -> Sequences:
         """The sessions marked in `keep`, over the same code names."""
         return self.taken(np.flatnonzero(keep), self.lengths[keep], repeated(keep, self.lengths))
 
     def taken(
         self, sessions: NDArray[np.int64], lengths: NDArray[np.int64], events: NDArray[np.bool_ | np.integer]
-    ) -> "Sequences":
+    ) -> Sequences:
         """These sessions in this order, with new lengths, made of the events that a mask or an index picks."""
         columns = self.event_columns
         return replace(

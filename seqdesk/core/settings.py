@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import NoneType, UnionType
-from typing import Any, Literal, Self, Union, get_args, get_origin
+from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -110,7 +110,7 @@ class Settings(BaseModel):
     def declarations(cls) -> dict[str, Declaration]:
         declared = {}
         for name, field in cls.model_fields.items():
-            union = get_origin(field.annotation) in (Union, UnionType)
+            union = get_origin(field.annotation) is UnionType
             options = get_args(field.annotation) if union else (field.annotation,)
             base: Any = next(option for option in options if option is not NoneType)
             declared[name] = Declaration(
@@ -150,7 +150,7 @@ class Settings(BaseModel):
         changed = self.model_dump(exclude_defaults=True)
         return {n: str(v).lower() if v is None or isinstance(v, bool) else str(v) for n, v in changed.items()}
 
-    def differences(self, other: "Settings") -> list[Declaration]:
+    def differences(self, other: Settings) -> list[Declaration]:
         return [d for name, d in self.declarations().items() if getattr(self, name) != getattr(other, name)]
 
     def in_words(self, mapped_group: str | None) -> str:

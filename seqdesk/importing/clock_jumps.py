@@ -33,7 +33,7 @@ def past_midnight(times: Times, runs: Runs, account: Account) -> Times:
         account.tell("midnight", "The clock passes midnight within a session. Later rows were taken for the next day.")
     else:
         account.tell("noon", "The clock passes 12 and goes on with 1. Later rows were taken for the afternoon.")
-    return _run_on(times, timed, laps * float(period), direction)
+    return _run_on(times, timed, laps * np.float64(period), direction)
 
 
 def _run_on(times: Times, runs: Runs, added: Floats, direction: int) -> Times:
@@ -52,7 +52,7 @@ def through_restarts(runs: Runs, times: Times, account: Account, progress: Progr
     if not 0 < min(rises, falls) <= max(1, 0.25 * (rises + falls)):
         return runs, times
     direction = -1 if falls > rises else 1
-    hourly = times.hourless and 0.75 * HOUR < seconds.max() < HOUR
+    hourly = times.hourless and 0.75 * HOUR < float(seconds.max()) < HOUR
     restarts, laps = (marks[::direction] for marks in _jumps(seconds[::direction], runs.continues[::direction], hourly))
     restarts &= np.diff(account.table.parts[runs.rows]) == 0
     other_falls = min(rises, falls) - restarts.sum()

@@ -42,7 +42,7 @@ def _is_wide(survey: Survey, steps: Columns, others: list[Seen], coded: float) -
     if steps == _counted_steps(survey) and owners == survey.rows:
         return True
     if all(seen.ticks for seen in columns):
-        return owners > 0.3 * survey.rows and coded < 0.7 and not _one_tick_each(columns)
+        return bool(owners > 0.3 * survey.rows and coded < 0.7) and not _one_tick_each(columns)
     if len(steps) >= 5:
         numbered = all(_NUMBER.search(name) for name in steps)
         return not ids_repeat or (numbered and coded < 0.9)

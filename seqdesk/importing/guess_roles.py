@@ -123,7 +123,7 @@ def _numbers_its_own(survey: Survey, group: Seen, ids: Columns) -> bool:
     if not ids or group.named("group") < 0.9 or not survey.in_blocks((group.name, *ids)):
         return False
     worded = not group.id_like and group.length > 2 and not matching(group.examples, r".*\b\w").any()
-    many = survey.key(ids).max() >= _MANY_SESSIONS
+    many = int(survey.key(ids).max()) >= _MANY_SESSIONS
     return group.named("group") > 0.9 or (group.distinct <= _FEW_CONDITIONS and (worded or many))
 
 
@@ -275,6 +275,8 @@ def guess_speaker(survey: Survey, taken: Columns, owners: Columns) -> Columns:
 
     def is_role(seen: Seen) -> bool:
         pairs = len(np.unique(key * (seen.distinct + 1) + seen.ids))
-        return 1 < seen.distinct <= _FEW_SPEAKERS and key.max() > 0 and pairs > 0.6 * seen.distinct * (key.max() + 1)
+        return 1 < seen.distinct <= _FEW_SPEAKERS and bool(
+            key.max() > 0 and pairs > 0.6 * seen.distinct * (key.max() + 1)
+        )
 
     return _best((seen for seen in survey.columns(taken) if seen.named("speaker") and is_role(seen)), lambda seen: 1)

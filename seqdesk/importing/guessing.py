@@ -168,7 +168,9 @@ def _event_rows(survey: Survey, given: Recipe) -> Recipe:
 def _surely_actor(survey: Survey, actor: Columns, session: Columns) -> bool:
     seen = survey.by_name[actor[0]]
     if is_bare_id(seen.name):  # it may also number the rows, or the things acted on
-        return survey.key((*actor, *session)).max() < survey.rows / 2 and not roles.take_turns(survey, actor, session)
+        return int(survey.key((*actor, *session)).max()) < survey.rows / 2 and not roles.take_turns(
+            survey, actor, session
+        )
     return seen.named("actor") > 0 or seen.named("team") > 0.7
 
 

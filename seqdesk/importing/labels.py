@@ -31,7 +31,7 @@ class Labels:
     index: NDArray[np.int32]  # into names; -1 where missing
     names: pa.Array  # each once
 
-    def take(self, rows: Rows) -> "Labels":
+    def take(self, rows: Rows) -> Labels:
         return Labels(picked(self.index, rows), self.names)
 
     def counts(self) -> NDArray[np.int64]:
@@ -39,22 +39,22 @@ class Labels:
         blocks = row_blocks(len(self.index) or 1, max(BLOCK_ROWS, size))
         return np.sum([np.bincount(self.index[block] + 1, minlength=size) for block in blocks], axis=0)[1:]
 
-    def renumbered(self, new_numbers: NDArray[np.integer], names: pa.Array) -> "Labels":
+    def renumbered(self, new_numbers: NDArray[np.integer], names: pa.Array) -> Labels:
         return Labels(picked(np.append(new_numbers, -1).astype(np.int32), self.index), names)
 
-    def keeping(self, keep: NDArray[np.bool_]) -> "Labels":
+    def keeping(self, keep: NDArray[np.bool_]) -> Labels:
         """With the other names missing."""
         if keep.all():
             return self
         return self.renumbered(np.where(keep, np.cumsum(keep) - 1, -1), self.names.filter(keep))
 
-    def without(self, pattern: str) -> "Labels":
+    def without(self, pattern: str) -> Labels:
         return self.keeping(~matching(self.names, pattern))
 
-    def pruned(self) -> "Labels":
+    def pruned(self) -> Labels:
         return self.keeping(self.counts() > 0)
 
-    def reordered(self, order: NDArray[np.integer]) -> "Labels":
+    def reordered(self, order: NDArray[np.integer]) -> Labels:
         return self.renumbered(np.argsort(order), self.names.take(order))
 
     def categorical(self) -> pd.Categorical:

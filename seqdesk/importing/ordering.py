@@ -25,7 +25,7 @@ class Runs:
     sessions: NDArray[np.int32]  # of each of these rows; never falling
 
     @classmethod
-    def of(cls, session_of_row: NDArray[np.integer], kept: Mask, progress: Progress | None = None) -> "Runs":
+    def of(cls, session_of_row: NDArray[np.integer], kept: Mask, progress: Progress | None = None) -> Runs:
         """In file order within each session."""
         rows, sessions = np.arange(len(kept), dtype=np.int32), session_of_row.astype(np.int32, copy=False)
         if not kept.all():
@@ -50,17 +50,17 @@ class Runs:
     def offsets(self) -> NDArray[np.int64]:
         return offsets_of(self.continues, len(self.rows))
 
-    def among(self, kept: Mask) -> "Runs":
+    def among(self, kept: Mask) -> Runs:
         staying = kept if kept.all() else picked(kept, self.rows)
         return self if staying.all() else Runs(self.rows[staying], self.sessions[staying])
 
-    def cut(self, between: Mask) -> "Runs":
+    def cut(self, between: Mask) -> Runs:
         """With a new session after each marked pair of neighbours."""
         if not between.any():
             return self
         return Runs(self.rows, self.sessions + np.append(np.int32(0), running_count(between)))
 
-    def opening(self) -> "Runs":
+    def opening(self) -> Runs:
         """Enough of the first sessions to show which way the rows run."""
         return Runs(self.rows[:200_000], self.sessions[:200_000])
 

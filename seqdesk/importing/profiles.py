@@ -193,7 +193,7 @@ def _has_mark(table: Table, reference: str, pattern: str) -> bool:
     if not names or not pattern:
         return bool(names)
     cells = pc.utf8_trim_whitespace(table.columns[names[0]].cells(slice(500)))
-    return len(cells) > 0 and matching(cells, pattern).mean() > 0.4
+    return len(cells) > 0 and float(matching(cells, pattern).mean()) > 0.4
 
 
 def with_derived(table: Table, profile: Profile, wanted: Wanted, progress: Progress) -> Table:

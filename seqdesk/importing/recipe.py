@@ -84,7 +84,7 @@ class Recipe(BaseModel):
     na_ids: Literal["missing", "keep"] | None = None
     time_restarts: Literal["run-on", "split", "sort"] | None = None
 
-    def changed(self, **changes: Any) -> "Recipe":
+    def changed(self, **changes: Any) -> Recipe:
         return Recipe.model_validate(self.model_dump() | changes)
 
     def mapped_columns(self) -> Columns:

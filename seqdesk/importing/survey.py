@@ -110,7 +110,7 @@ class Seen:
 
     @cached_property
     def id_like(self) -> bool:
-        return self.distinct > 0 and matching(self.examples, r".*[0-9@].*").mean() > 0.9
+        return self.distinct > 0 and float(matching(self.examples, r".*[0-9@].*").mean()) > 0.9
 
     @cached_property
     def ticks(self) -> bool:

@@ -44,22 +44,22 @@ class Column:
     values: pa.Array  # of TEXT, never null; a value may be listed twice, or be unused
 
     @classmethod
-    def of(cls, cells: Iterable[str] | pa.Array) -> "Column":
+    def of(cls, cells: Iterable[str] | pa.Array) -> Column:
         array = cells if isinstance(cells, pa.Array) else pa.array(cells, TEXT)
         encoded = array.dictionary_encode(null_encoding="encode")
         return cls(encoded.indices.to_numpy(), encoded.dictionary.cast(TEXT).fill_null(""))
 
     @classmethod
-    def constant(cls, text: str, rows: int) -> "Column":
+    def constant(cls, text: str, rows: int) -> Column:
         return cls(np.zeros(rows, np.int32), pa.array([text], TEXT))
 
     @classmethod
-    def stacked(cls, columns: Sequence["Column"]) -> "Column":
+    def stacked(cls, columns: Sequence[Column]) -> Column:
         starts = np.cumsum([0, *(len(column.values) for column in columns)]).tolist()
         index = np.concatenate([column.index + start for column, start in zip(columns, starts, strict=False)])
         return cls(index, pa.concat_arrays([column.values for column in columns]))
 
-    def take(self, rows: Rows) -> "Column":
+    def take(self, rows: Rows) -> Column:
         return Column(picked(self.index, rows), self.values)
 
     def cells(self, rows: Rows = slice(None)) -> pa.Array:
@@ -73,7 +73,7 @@ class Column:
         blank = flags(is_blank(self.values))
         return picked(blank, self.index) if blank.any() else np.zeros(len(self.index), bool)
 
-    def pruned(self) -> "Column":
+    def pruned(self) -> Column:
         """Without the values that no row has, such as the header's."""
         if len(self.index) < len(self.values) / 20:
             kept, index = np.unique(self.index, return_inverse=True)
@@ -82,11 +82,11 @@ class Column:
         used[self.index] = True
         return Column((running_count(used) - 1)[self.index], self.values.filter(used))
 
-    def distinct(self) -> "Column":
+    def distinct(self) -> Column:
         encoded = Column.of(self.values)
         return Column(picked(encoded.index, self.index), encoded.values)
 
-    def rewritten(self, rewrite: Callable[[pa.Array], pa.Array], progress: Progress) -> "Column":
+    def rewritten(self, rewrite: Callable[[pa.Array], pa.Array], progress: Progress) -> Column:
         return Column(self.index, in_pieces(rewrite, self.values, progress))
 
 
@@ -136,7 +136,7 @@ class Table:
     found: Mapping[str, Any] = field(default_factory=dict)  # what the reader worked out, as fields of a Recipe
 
     @classmethod
-    def of(cls, columns: Mapping[str, Column], numbers: Any = None, **facts: Any) -> "Table":
+    def of(cls, columns: Mapping[str, Column], numbers: Any = None, **facts: Any) -> Table:
         if numbers is None:
             numbers = np.arange(1, 1 + max((len(column.index) for column in columns.values()), default=0))
         facts.setdefault("faults", np.zeros(len(numbers), np.int8))
@@ -144,7 +144,7 @@ class Table:
         return cls(columns=columns, numbers=numbers, parts=np.zeros(len(numbers), np.int32), **facts)
 
     @classmethod
-    def of_rows(cls, rows: Sequence[Sequence[str]]) -> "Table":
+    def of_rows(cls, rows: Sequence[Sequence[str]]) -> Table:
         """Rows of any lengths, under numbered columns."""
         width = max(map(len, rows), default=0)
         check_size(len(rows), width)
@@ -162,16 +162,16 @@ class Table:
         """Part p has the rows from `part_edges[p]` up to `part_edges[p + 1]`."""
         return np.searchsorted(self.parts, np.arange(self.parts[-1] + 2, dtype=np.int32))
 
-    def take(self, rows: Rows) -> "Table":
+    def take(self, rows: Rows) -> Table:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(
             self, columns=columns, numbers=self.numbers[rows], faults=self.faults[rows], parts=self.parts[rows]
         )
 
-    def only(self, wanted: "Wanted") -> "Table":
+    def only(self, wanted: Wanted) -> Table:
         return replace(self, columns={name: column for name, column in self.columns.items() if wants(wanted, name)})
 
-    def labelled(self, name: str, text: str) -> "Table":
+    def labelled(self, name: str, text: str) -> Table:
         """With one more column, which holds `text` throughout. It comes last, so the others keep their places."""
         return replace(self, columns={**self.columns, name: Column.constant(text, len(self))})
 
@@ -182,7 +182,7 @@ class Table:
                 blank &= column.blank()
         return blank
 
-    def without_blank_rows(self) -> "Table":
+    def without_blank_rows(self) -> Table:
         blank = self.blank() & (self.faults == Fault.NONE)
         return self.take(~blank) if blank.any() else self
 

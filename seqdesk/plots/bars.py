@@ -132,7 +132,7 @@ class _Bars:
                 if not math.isnan(series.values[place]):
                     self._draw_value(canvas, series, place, slot, axis, texts[series][place])
         for series in (one for one in panel.series if one.dashed):
-            for place in np.flatnonzero(~np.isnan(series.values[: self.count])):
+            for place in np.flatnonzero(~np.isnan(series.values[: self.count])).tolist():
                 _tick(
                     canvas,
                     axis.at(series.values[place]),

@@ -69,7 +69,7 @@ class Canvas:
         self._marks: list[tuple[QRectF, Callable[[QPainter], None]]] = []
         self._deferred: list[tuple[QRectF, Callable[[Canvas], None]]] = []
 
-    def defer(self, area: QRectF, draw: Callable[["Canvas"], None]) -> None:
+    def defer(self, area: QRectF, draw: Callable[[Canvas], None]) -> None:
         """`draw` adds what lies level with `area`."""
         self._deferred.append((QRectF(0, area.top() - 12, self.width, area.height() + 24), draw))
 

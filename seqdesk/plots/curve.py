@@ -95,7 +95,7 @@ def _draw_line(canvas: Canvas, x: np.ndarray, up: Axis, series: Series, look: Lo
     canvas.shape(polyline(x, y), None, Stroke(look.colour, 1.0 if series.dashed else 1.2, look.dashes))
     if series.dashed and len(x) == 1 and not math.isnan(y[0]):
         canvas.line(x[0] - 12, y[0], x[0] + 12, y[0], Stroke(look.colour, 1.0, look.dashes))
-    for place in np.flatnonzero(~np.isnan(y)):
+    for place in np.flatnonzero(~np.isnan(y)).tolist():
         hollow, marked = flagged(series.hollow, place), flagged(series.marked, place)
         if marked or (not series.dashed and (hollow or len(x) <= _MOST_MARKERS)):
             draw_marker(canvas, x[place], y[place], look, 2.6 if len(x) <= 25 else 1.8, hollow, marked)

@@ -37,10 +37,10 @@ def _busiest(figure: Heatmap) -> tuple[Flags, Flags]:
     """The rows and columns to draw."""
     most = max(12, min(MOST_NAMES, int(150 / math.sqrt(len(figure.panels)))))
     sizes = [np.fmax(abs(panel.values), 0) for panel in figure.panels]
-    rows, columns = (sum(size.sum(axis=axis) for size in sizes) for axis in (1, 0))
+    rows, columns = (np.sum([size.sum(axis=axis) for size in sizes], axis=0) for axis in (1, 0))
     if figure.rows == figure.columns:
         rows = columns = rows + columns
-    return strongest(np.asarray(rows), most), strongest(np.asarray(columns), most)
+    return strongest(rows, most), strongest(columns, most)
 
 
 class _Heatmap:

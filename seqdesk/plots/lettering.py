@@ -25,7 +25,7 @@ class Face:
     bold: bool = False
 
     @classmethod
-    def of(cls, style: Style) -> "Face":
+    def of(cls, style: Style) -> Face:
         return cls(style.font_family, style.font_size)
 
     @property
@@ -33,14 +33,14 @@ class Face:
         return self.size * 1.2
 
     @property
-    def small(self) -> "Face":
+    def small(self) -> Face:
         return self.scaled(0.88)
 
     @property
-    def strong(self) -> "Face":
+    def strong(self) -> Face:
         return replace(self, bold=True)
 
-    def scaled(self, factor: float) -> "Face":
+    def scaled(self, factor: float) -> Face:
         return replace(self, size=round(self.size * factor, 1))
 
     def font(self) -> QFont:

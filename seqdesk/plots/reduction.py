@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from seqdesk.core.figures import Flags, Floats
-
-Found = TypeVar("Found")
 
 
 def strongest(sizes: Floats, most: int) -> Flags:
@@ -18,7 +16,7 @@ def strongest(sizes: Floats, most: int) -> Flags:
     return chosen
 
 
-def remembered(work: Callable[[Any], Found]) -> Callable[[Any], Found]:
+def remembered[Found](work: Callable[[Any], Found]) -> Callable[[Any], Found]:
     """Do the work once for each figure, without keeping the figure alive."""
     results: WeakKeyDictionary[Any, Found] = WeakKeyDictionary()
 

@@ -8,13 +8,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeAlias, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, TypeAliasType, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, TypeAdapter
 
-Bulk: TypeAlias = np.ndarray | pd.DataFrame
+type Bulk = np.ndarray | pd.DataFrame
 _KIND = "$type"
 _NOT_FINITE = ("nan", "inf", "-inf")
 
@@ -27,7 +27,7 @@ def encode(value: Any, put: Callable[[Bulk], Any]) -> Any:
         return str(value)
     if value is None or isinstance(value, bool | int | float | str):
         return value
-    if isinstance(value, Bulk):
+    if isinstance(value, np.ndarray | pd.DataFrame):
         return put(value)
     if isinstance(value, BaseModel):
         return value.model_dump(mode="json")
@@ -51,7 +51,9 @@ class Decoder:
 
     def decode(self, data: Any, declared: Any) -> Any:
         origin, arguments = get_origin(declared), get_args(declared)
-        if origin in (Union, UnionType):
+        if isinstance(alias := origin or declared, TypeAliasType):  # such as numpy's NDArray
+            return self.decode(data, alias.__value__)
+        if origin is UnionType:
             return self._either(data, arguments)
         if origin is tuple:
             kinds = arguments[:1] * len(data) if arguments[-1] is ... else arguments
@@ -79,7 +81,7 @@ class Decoder:
         for option in others:
             try:
                 return self.decode(data, option)
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 continue
         return self.decode(data, last)
 

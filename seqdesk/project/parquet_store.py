@@ -29,7 +29,7 @@ class _Member:
     reference: dict[str, Any]
     content: pa.Table | pa.Buffer  # a buffer once it is packed
     unpacked_size: int
-    categories: list["_Member"]
+    categories: list[_Member]
 
 
 class Packer:

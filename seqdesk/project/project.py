@@ -39,7 +39,7 @@ class Source:
     identity: str = field(default_factory=lambda: uuid.uuid4().hex)  # results belong to one import
 
     @classmethod
-    def of(cls, imported: Imported, files: Iterable[Path | Pasted]) -> "Source":
+    def of(cls, imported: Imported, files: Iterable[Path | Pasted]) -> Source:
         names = tuple(file.name for file in files)
         return cls(sequences=imported.sequences, recipe=imported.recipe, file_names=names, notices=imported.notices)
 
@@ -64,20 +64,20 @@ class Project:
     window_state: str = ""  # the dock layout
 
     @classmethod
-    def start(cls, source: Source, steps: tuple[Step, ...], progress: Progress) -> "Project":
+    def start(cls, source: Source, steps: tuple[Step, ...], progress: Progress) -> Project:
         return cls(source=source, steps=steps, prepared=prepare(source.sequences, steps, progress))
 
-    def with_data(self, source: Source, steps: tuple[Step, ...], progress: Progress) -> "Project":
+    def with_data(self, source: Source, steps: tuple[Step, ...], progress: Progress) -> Project:
         """The same settings on other data or steps. Earlier results stay, outdated."""
         return replace(self, source=source, steps=steps, prepared=prepare(source.sequences, steps, progress))
 
-    def with_settings(self, name: str, settings: Settings) -> "Project":
+    def with_settings(self, name: str, settings: Settings) -> Project:
         return replace(self, settings={**self.settings, name: settings})
 
-    def with_runs(self, runs: Mapping[str, Run]) -> "Project":
+    def with_runs(self, runs: Mapping[str, Run]) -> Project:
         return replace(self, runs={**self.runs, **runs})
 
-    def with_renamed_results(self, results: Mapping[str, Result]) -> "Project":
+    def with_renamed_results(self, results: Mapping[str, Result]) -> Project:
         """Results that count as current although the data are new, because those differ in their labels only."""
         return self.with_runs({n: replace(self.runs[n], result=it, stamp=self._stamp(n)) for n, it in results.items()})
 
@@ -124,7 +124,7 @@ class Project:
         makers = [self._attribute_makers[value] for value in used if value in self._attribute_makers]
         return [*analysis_named(name).inputs, *(maker for maker in makers if maker != name)]
 
-    def asks_the_same(self, other: "Project", name: str) -> bool:
+    def asks_the_same(self, other: Project, name: str) -> bool:
         """Whether a run started on `other` would also be the answer here."""
         return (
             self.prepared is other.prepared
@@ -146,7 +146,7 @@ class Project:
                 seconds += guess(self.sequences, self.settings_of(name)) / thread_count() ** 0.8
         return seconds
 
-    def computed(self, name: str, progress: Progress) -> "Project":
+    def computed(self, name: str, progress: Progress) -> Project:
         """The project after running the analysis, and before it any that it needs and that is not current."""
         project = self
         waiting = [needed for needed in self.needs(name) if not self.is_current(needed)]
@@ -159,13 +159,13 @@ class Project:
                 project = project.computed(needed, progress.part(start, end))
         return project.with_runs({name: project._run(name, progress.part(edges[-1], 1))})
 
-    def recomputed(self, progress: Progress) -> "Project":
+    def recomputed(self, progress: Progress) -> Project:
         """The project after repeating every run from the start, with the settings that gave its result."""
         settings = {**self.settings, **{name: run.settings for name, run in self.runs.items()}}
         outdated = {name: replace(run, stamp="") for name, run in self.runs.items()}
         return replace(self, settings=settings, runs=outdated).refreshed(progress)
 
-    def refreshed(self, progress: Progress, refusals: dict[str, str] | None = None) -> "Project":
+    def refreshed(self, progress: Progress, refusals: dict[str, str] | None = None) -> Project:
         """The project after running again every analysis whose result is out of date.
 
         Given `refusals`, one that refuses is noted there by name, with its reason, and does not hold up the rest.

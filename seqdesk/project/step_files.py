@@ -31,7 +31,7 @@ def load_steps(path: Path) -> StepFile:
     try:
         if path.stat().st_size <= MOST_BYTES:
             return StepFile.model_validate_json(path.read_text(encoding="utf-8-sig"))
-    except (ValidationError, UnicodeError):
+    except ValidationError, UnicodeError:
         pass
     raise UserError(
         f"“{path.name}” is not a list of steps that this version of SeqDesk can read. "

@@ -77,7 +77,7 @@ def load_project(path: Path, progress: Progress | None = None) -> Project:
             with ZipFile(file) as archive:
                 written_by = _check_header(archive, path)
                 project = _read(archive, path, progress)
-        except (_Refusal, MemoryError):
+        except _Refusal, MemoryError:
             raise
         except _DAMAGE:
             if natural_key(written_by) > natural_key(__version__):

@@ -1,7 +1,5 @@
 """Two groups of actors: how their labels are dealt anew, and what is measured each time."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 
@@ -60,7 +58,7 @@ class Contrast:
             progress.check()
             labels = self.labels(seed, resamples)
             parts = [score(x) for score, x in zip((between, within), labels, strict=True) if score]
-            scores = parts[0] if len(parts) == 1 else Scores(*map(np.add, *parts))
+            scores = parts[0] if len(parts) == 1 else Scores(*map(np.add, *parts, strict=True))
             return scores.z, scores.differences(rates.of, y, d)
 
         return statistic

@@ -3,8 +3,6 @@
 A rate is y / d. Each class gives Scores, and those of the two parts of a mixed design add up.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 

@@ -6,8 +6,6 @@
 A test that cannot or must not be made still gives the rates; its p-values are NaN and a notice says why.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from itertools import combinations

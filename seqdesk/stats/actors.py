@@ -3,8 +3,6 @@
 Count once per unit; a resample is then a weighted sum. The tests built on this are in `actor_tests`.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -90,7 +88,7 @@ def _adder(owner: NDArray[np.int64], owners: int) -> csc_array:
     return csc_array((np.ones(kept.sum()), owner[kept], np.append(0, np.cumsum(kept))), (owners, len(owner)))
 
 
-def ratio(above: Floats, below: Floats, otherwise: float = 0.0) -> Floats:
+def ratio(above: NDArray[np.number], below: NDArray[np.number], otherwise: float = 0.0) -> Floats:
     """`otherwise` where `below` is not positive."""
     with np.errstate(divide="ignore", invalid="ignore"):  # far faster than dividing with `where`
         out = np.asarray(np.divide(np.asarray(above), np.asarray(below), dtype=np.float64))

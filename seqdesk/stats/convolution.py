@@ -36,7 +36,7 @@ class Distributions(NamedTuple):
         chances = self.chances[self.offsets[statistic] : self.offsets[statistic + 1]]
         return self.lowest[statistic] + np.arange(len(chances)), chances
 
-    def part(self, first: int, past: int) -> "Distributions":
+    def part(self, first: int, past: int) -> Distributions:
         """Those of a range of statistics."""
         return Distributions(
             self.offsets[first : past + 1], self.lowest[first:past], self.trimmed[first:past], self.chances

@@ -26,7 +26,7 @@ class Hubs(NamedTuple):
     reversals: Indices  # how many a walk proposes
 
     @classmethod
-    def blank(cls, offsets: Indices) -> "Hubs":
+    def blank(cls, offsets: Indices) -> Hubs:
         return cls(np.empty(offsets[-1], np.int64), *np.empty((2, len(offsets) - 1), np.int64))
 
 

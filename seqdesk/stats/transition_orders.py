@@ -27,7 +27,7 @@ class Exits(NamedTuple):
     finals: Indices  # the node of each session's last event
 
     @classmethod
-    def blank(cls, offsets: Indices) -> "Exits":
+    def blank(cls, offsets: Indices) -> Exits:
         events, sessions = offsets[-1], len(offsets) - 1
         return cls(np.empty(events, np.int64), np.zeros(events, np.int32), *np.empty((2, sessions), np.int64))
 

@@ -147,7 +147,7 @@ class MainWindow(QMainWindow):
     def _ask_paths(self, title: str) -> list[Path]:
         return [Path(name) for name in QFileDialog.getOpenFileNames(self, title, str(last_folder()))[0]]
 
-    def _open(self, wish: Callable[["Opener"], None]) -> None:
+    def _open(self, wish: Callable[[Opener], None]) -> None:
         self.messages.error("")
         if self.opener:
             wish(self.opener)
@@ -168,14 +168,14 @@ class MainWindow(QMainWindow):
         if not self.opener.offer_recovery() and self._wish:
             self._wish(self.opener)
 
-    def _replace_study(self, document: "Document") -> None:
+    def _replace_study(self, document: Document) -> None:
         """Closing one study and building the next take a turn each."""
         if self.study:
             self.close_study(lambda: in_turns(self, lambda: self._replace_study(document)))
         else:
             self.show_study(document)
 
-    def show_study(self, document: "Document") -> "Study":
+    def show_study(self, document: Document) -> Study:
         from seqdesk.ui.study import Study
 
         study = self.study = Study(document, self, self.runner)

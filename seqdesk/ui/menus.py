@@ -33,7 +33,7 @@ THEMES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 
 
 class Menus(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self.window = window
         self._need_study: list[QAction] = []
@@ -92,9 +92,7 @@ class Menus(QObject):
         entry.triggered.connect(lambda: action())
         return entry
 
-    def _add_for_study(
-        self, menu: QMenu, text: str, action: Callable[["Study"], object], keys: str | Keys = ""
-    ) -> None:
+    def _add_for_study(self, menu: QMenu, text: str, action: Callable[[Study], object], keys: str | Keys = "") -> None:
         self._need_study.append(self._add(menu, text, lambda: self.window.study and action(self.window.study), keys))
 
     def _enable(self) -> None:
@@ -113,7 +111,7 @@ class Menus(QObject):
         self.window.start_page.show_recent()
 
 
-def _open_panel(name: str, study: "Study") -> None:
+def _open_panel(name: str, study: Study) -> None:
     study.workspace.open_panel(name)
 
 

@@ -2,15 +2,12 @@
 
 from functools import cache
 from string import Template
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QWidget
 
 from seqdesk.core.files import bundled
-
-Widget = TypeVar("Widget", bound=QWidget)
 
 # Each colour in light, then in dark.
 _COLOURS = {
@@ -69,7 +66,7 @@ def colour(name: str) -> str:
     return _COLOURS[name][_dark]
 
 
-def styled(widget: Widget, role: str) -> Widget:
+def styled[Widget: QWidget](widget: Widget, role: str) -> Widget:
     """Labels: title, heading, section, muted. Buttons: primary, link, pill. Frames: card, floating, sidebar, info,
     warning, error. Lists: navigation, ticks. Tables: results. Anything else that scrolls and shows the focus: text."""
     widget.setProperty("role", role)

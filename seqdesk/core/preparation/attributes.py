@@ -89,7 +89,9 @@ class GroupNumbers(BaseStep):
         if not known.all():
             warnings.append(f"No value, and so no group, for {counted(int((~known).sum()), 'session')}.")
         unit = "actor" if units["actor"].is_unique else "value"
-        summary = "; ".join(f"{label}: {counted(size, unit)}" for label, size in zip(labels, sizes, strict=True))
+        summary = "; ".join(
+            f"{label}: {counted(size, unit)}" for label, size in zip(labels, sizes.tolist(), strict=True)
+        )
         return replace(sequences, attributes=attributes), Effect(f"{summary}.", " ".join(warnings))
 
     def _where(self) -> str:

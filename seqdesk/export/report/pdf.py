@@ -45,7 +45,7 @@ class _Strip:
     before: float = 0.0  # space, except at the top of a page
     after: float = 0.0
     leads: bool = False  # it stays on the page of the next strip
-    repeats: tuple["_Strip", ...] = ()  # drawn above it if it opens a page
+    repeats: tuple[_Strip, ...] = ()  # drawn above it if it opens a page
     pliable: bool = False  # it may be drawn a little smaller, rather than leave a gap
     heading: str = ""  # the section that it opens
 

@@ -46,7 +46,7 @@ def _run_apart(reader: Reader, arguments: tuple[Any, ...], deliver: Deliver, pro
             if isinstance(message, str):
                 raise UserError(message)
             deliver(*message)
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         raise UserError("The file is damaged, or too large for this computer’s memory. Save it as CSV.") from None
     finally:
         child.kill()

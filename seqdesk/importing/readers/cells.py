@@ -45,7 +45,7 @@ def typed_column(array: pa.Array) -> Column:
         values = pa.array(map(cell_text, values.to_pylist()), TEXT)
     try:
         return Column(encoded.indices.to_numpy(), values.cast(TEXT).fill_null(""))
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         return _unread(array)
 
 

@@ -87,7 +87,7 @@ class _Pieces:
             self.unfinished_width = len(next(self._dialect.rows(tail)))
 
 
-def _further_grids(pieces: _Pieces, body: "_Body", rows_before: int) -> Iterator[tuple[Table, float]]:
+def _further_grids(pieces: _Pieces, body: _Body, rows_before: int) -> Iterator[tuple[Table, float]]:
     """In the order of the file, each with the share of the file that has been read."""
 
     def parse_next(_: int) -> tuple[int, tuple[Table, int, float] | None]:

@@ -88,7 +88,7 @@ class Text:
         name = self._request.name
         try:
             block = self._stream.read(size)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
+        except EOFError, zlib.error, gzip.BadGzipFile:
             raise UserError(f"{name} is a gzip file that is cut off or damaged. Download or copy it again.") from None
         self.share_read = self._file.tell() / self._size
         self._request.progress(self.share_read)

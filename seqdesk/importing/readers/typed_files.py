@@ -34,7 +34,7 @@ def _read_labelled(
         check_size(about.number_rows or 0, len(about.column_names))
         columns = [column for column in about.column_names if wanted is None or name_key(column) in wanted]
         rows = read(path, row_limit=most, usecols=columns or None)[0]
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError):
+    except pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError:
         program = "an SPSS" if kind == "spss" else "a Stata"
         raise UserError(f"{name} is {program} file that is cut off or damaged. Save or copy it again.") from None
     table = {}
@@ -67,7 +67,7 @@ def read_parquet(path: Path, request: Request) -> Table:
                 request.progress(done / total)
                 if not request.whole:
                     break
-    except (pa.ArrowException, OSError, ValueError):
+    except pa.ArrowException, OSError, ValueError:
         raise UserError(f"{request.name} is a Parquet file that is cut off or damaged. Copy it again.") from None
     table = stacked(tables, request.progress) if tables else Table.of({})
     return replace(table, format="parquet", complete=done >= total)

@@ -32,7 +32,7 @@ def read_workbook(path: Path, request: Request) -> Table:
     try:
         size, shorten = _measure(path, request) if zipfile.is_zipfile(path) else (5 * path.stat().st_size, False)
         source = _shortened(path) if shorten else path
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
+    except zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError:
         raise _damaged(request.name) from None
     grids = gathered(_read_sheets, (source, request.name), size > _QUICK_BYTES, request.progress)
     chosen = request.recipe.sheets or ()

@@ -36,7 +36,7 @@ class Clusters:
     memberships: Floats  # [cluster, session]
 
     @classmethod
-    def assign(cls, family: Mixture, vector: Floats, sequences: Sequences, progress: Progress) -> "Clusters":
+    def assign(cls, family: Mixture, vector: Floats, sequences: Sequences, progress: Progress) -> Clusters:
         memberships = family.memberships(vector, family.log_of(sequences), progress)
         weights, models = family.parts(family.normalised(vector))
         order = np.lexsort((-weights, -np.bincount(memberships.argmax(axis=0), minlength=family.size)))

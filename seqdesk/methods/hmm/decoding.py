@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,6 @@ from seqdesk.methods.hmm.hidden import Model
 from seqdesk.methods.hmm.log import Log
 
 MOST_CELLS = 150_000_000  # events x states in one session; decoding holds two floats for each
-Outcome = TypeVar("Outcome")
 
 
 def check_decodable(log: Log, states: int) -> None:
@@ -96,7 +95,7 @@ def _joined(log: Log, model: Model) -> NDArray[np.int32]:
     return np.insert(codes, log.offsets[1:] - log.offsets[0], model.emissions.shape[1])[:, None]
 
 
-def _abandonable(work: Callable[[], Outcome], progress: Progress) -> Outcome:
+def _abandonable[Outcome](work: Callable[[], Outcome], progress: Progress) -> Outcome:
     """Make a library call that cannot be interrupted on a thread of its own, which Cancel leaves to run out."""
     future: Future[Outcome] = Future()
 

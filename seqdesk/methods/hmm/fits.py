@@ -1,7 +1,6 @@
 """Fitted models, pools of them, and how much work goes into them."""
 
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from seqdesk.methods.hmm.lanes import LANES
 from seqdesk.methods.hmm.log import Log
 
 SAME_OPTIMUM = 0.1  # in log-likelihood
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ Pool = list[Fit]  # different models of one size, the likeliest first
 Best = dict[int, Fit]  # by size
 
 
-def lane_groups(items: list[Item]) -> list[list[Item]]:
+def lane_groups[Item](items: list[Item]) -> list[list[Item]]:
     """As many as share a pass over the events."""
     return [items[first : first + LANES] for first in range(0, len(items), LANES)]
 

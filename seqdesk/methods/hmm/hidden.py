@@ -20,7 +20,7 @@ class Model(NamedTuple):
     def vector(self) -> Floats:
         return np.concatenate([part.ravel() for part in self])
 
-    def with_states(self, states: NDArray[np.int64]) -> "Model":
+    def with_states(self, states: NDArray[np.int64]) -> Model:
         return Model(self.initial[states], self.transitions[np.ix_(states, states)], self.emissions[states])
 
 

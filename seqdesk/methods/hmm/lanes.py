@@ -13,10 +13,10 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.compiler import Compiler
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-from seqdesk.core.kernel import kernel
+from seqdesk.core.kernel import intrinsic, kernel
 
 LANES = 8
 MOST_LOCAL_ROWS = 20  # no model may have more states or clusters

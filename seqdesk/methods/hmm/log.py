@@ -43,18 +43,18 @@ class Log:
     def longest(self) -> int:
         return int(self.lengths.max())
 
-    def blocks(self, events: int = BLOCK_EVENTS) -> list["Log"]:
+    def blocks(self, events: int = BLOCK_EVENTS) -> list[Log]:
         """Runs of whole sessions, of about equal size and, where sessions allow, no more than this."""
         ranges = session_blocks(self.offsets, -(-self.event_count // -(-self.event_count // events)))
         return [self.between(first, end) for first, end in ranges]
 
-    def between(self, first: int, end: int) -> "Log":
+    def between(self, first: int, end: int) -> Log:
         return Log(self.codes, self.offsets[first : end + 1], self.actors[first:end])
 
-    def select(self, keep: NDArray[np.bool_]) -> "Log":
+    def select(self, keep: NDArray[np.bool_]) -> Log:
         return self._gather(self.offsets[:-1][keep], self.lengths[keep], self.actors[keep])
 
-    def only(self, codes: NDArray[np.bool_]) -> "Log":
+    def only(self, codes: NDArray[np.bool_]) -> Log:
         """The stretches that hold no other codes, each as a session."""
         kept = codes[self.codes[self.offsets[0] : self.offsets[-1]]]
         opens = np.append(True, ~kept[:-1])
@@ -63,7 +63,7 @@ class Log:
         lengths = np.diff(np.flatnonzero(opens[kept]), append=kept.sum())
         return self._gather(starts, lengths, self.actors[np.searchsorted(self.offsets, starts, side="right") - 1])
 
-    def sample(self, events: int, rng: np.random.Generator) -> "Log":
+    def sample(self, events: int, rng: np.random.Generator) -> Log:
         """Random sessions with about this many events in all; the log itself if it has no more."""
         if self.event_count <= events:
             return self
@@ -75,6 +75,6 @@ class Log:
         enough = np.cumsum(lengths) <= events
         return self._gather(starts[enough], lengths[enough], self.actors[sessions[enough]])
 
-    def _gather(self, starts: NDArray[np.int64], lengths: NDArray[np.int64], actors: NDArray[np.int32]) -> "Log":
+    def _gather(self, starts: NDArray[np.int64], lengths: NDArray[np.int64], actors: NDArray[np.int32]) -> Log:
         offsets = np.concatenate([[0], np.cumsum(lengths)])
         return Log(self.codes[ranges(starts, lengths)], offsets, actors)

@@ -32,7 +32,7 @@ class Paths:
     certainty_bins: Floats
 
     @classmethod
-    def decode(cls, family: Hidden, vector: Floats, sequences: Sequences, progress: Progress) -> "Paths":
+    def decode(cls, family: Hidden, vector: Floats, sequences: Sequences, progress: Progress) -> Paths:
         log, size = Log.of(sequences), family.size
         model = family.model(family.normalised(vector))
         path = viterbi(model, log, progress.part(0, 0.65, "Finding the likeliest states"))

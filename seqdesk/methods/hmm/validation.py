@@ -41,7 +41,7 @@ class Folds:
     effort: Effort
 
     @classmethod
-    def deal(cls, sequences: Sequences, folds: int | None, restarts: int, seed: int) -> "Folds":
+    def deal(cls, sequences: Sequences, folds: int | None, restarts: int, seed: int) -> Folds:
         sample = Log.of(sequences).sample(VALIDATION_EVENTS, np.random.default_rng([seed, 1]))
         sampled = Sequences.from_arrays(sample.codes, sample.offsets, sequences.names, actors=sample.actors)
         return cls(sampled, actor_folds(sampled, folds or 1, seed), fold_effort(sample.event_count, restarts))

@@ -1,7 +1,5 @@
 """Each actor's Yule's Q and transitional probabilities, as a table for SPSS or jamovi."""
 
-from __future__ import annotations
-
 import re
 from typing import TYPE_CHECKING
 

@@ -25,7 +25,7 @@ def run(sequences: Sequences, settings: LagSettings, progress: Progress) -> Resu
     lags, within = reachable(sequences, range(1, settings.max_lag + 1)), settings.max_time_gap
     repeats = _repeats(sequences, settings)
     counts = count_lags(sequences, lags, within, progress.part(0, 0.02, "Counting pairs"))
-    require_pairs(counts.sum(), within)
+    require_pairs(int(counts.sum()), within)
     arrays = {"counts": counts}
     if settings.criterion == "shuffle":
         stage = progress.part(0.02, 0.97, "Shuffling the sessions")

@@ -1,7 +1,5 @@
 """Each actor's table of pairs, and its margins."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np

@@ -73,8 +73,8 @@ def disagreements(cells: Cells) -> list[str]:
     if lost.any():
         reasons = [
             f"{many.sum():,} would pass alone, but not as one of {cells.tested:,} tests" * bool(many.any()),
-            f"{verb(rare.sum(), 'rests', 'rest')} on too few events for z to be trusted" * bool(rare.any()),
-            f"{verb(mixed.sum())} within what shuffled sessions give" * bool(mixed.any()),
+            f"{verb(int(rare.sum()), 'rests', 'rest')} on too few events for z to be trusted" * bool(rare.any()),
+            f"{verb(int(mixed.sum()))} within what shuffled sessions give" * bool(mixed.any()),
         ]
         sentences.append(
             f"{counted(int(lost.sum()), 'cell has', 'cells have')} a z beyond ±{CRITICAL_Z} without being significant: "

@@ -86,8 +86,8 @@ def _sizes(sequences: Sequences) -> dict[str, float]:
         "mean_length": lengths.mean(),
         "sd_length": lengths.std(ddof=1) if len(lengths) > 1 else np.nan,
         "median_length": float(np.median(lengths)),
-        "shortest": lengths.min(),
-        "longest": lengths.max(),
+        "shortest": int(lengths.min()),
+        "longest": int(lengths.max()),
     }
 
 

@@ -4,7 +4,6 @@ import math
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from seqdesk.methods.spm.settings import DEFAULT_SUPPORT, LONGEST_PATTERN, Minin
 from seqdesk.methods.spm.time_limits import clock_notices
 from seqdesk.methods.spm.tree import Indices, PatternTree
 from seqdesk.methods.spm.wording import limits_in_words, percent
-
-Threshold = TypeVar("Threshold", int, float)
 
 SUPPORTS = (0.0001, 0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, *np.arange(2, 10) / 10, 0.95, 1.0)
 OCCURRENCES = tuple(step * 10**power for power in range(8) for step in (2, 3, 5, 10))
@@ -60,7 +57,7 @@ class Frequent:
             return f"No pattern of {self._length_range} occurs {self.rule}. Ask for less, or loosen the limits."
         verb = "occurs" if len(self.listed) == 1 else "occur"
         found, lengths = counted(len(self.listed), "pattern"), self.tree.length[self.listed]
-        sizes = _lengths_in_words(lengths.min(), lengths.max())
+        sizes = _lengths_in_words(int(lengths.min()), int(lengths.max()))
         return f"{found} of {sizes} {verb} {self.rule}, {limits_in_words(self.query)}."
 
     @property
@@ -177,7 +174,7 @@ def _advice(sequences: Sequences, search: Search, settings: MiningSettings, prog
     )
 
 
-def _first_that_fits(
+def _first_that_fits[Threshold: (int, float)](
     sequences: Sequences, options: Mapping[Threshold, Search], progress: Progress, likely: Threshold | None = None
 ) -> tuple[Threshold, PatternTree] | None:
     """Bisects over rising thresholds for the lowest that stays within its budget, unless it finds nothing.

@@ -1,7 +1,6 @@
 """Counts the instances of given patterns, in the real sessions and in shuffled ones alike."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +15,6 @@ from seqdesk.methods.spm.tree import Indices, Rows
 from seqdesk.methods.spm.trie import Trie
 from seqdesk.stats.histograms import Hits
 from seqdesk.stats.shuffles import Draws
-
-Outcome = TypeVar("Outcome")
 
 PATTERNS_AT_ONCE = 20_000
 TRIE_CELLS = 40_000_000
@@ -71,7 +68,7 @@ def pattern_chunks(count: int, cells_each: int, progress: Progress) -> Iterator[
         yield slice(first, first + size), progress.part(first / count, min(first + size, count) / count)
 
 
-def count_in_blocks(
+def count_in_blocks[Outcome](
     sequences: Sequences, rows: Rows, limits: Limits, reduce: Callable[[Hits, slice], Outcome], progress: Progress
 ) -> Iterator[Outcome]:
     """The hits in the real sessions, a block at a time. `reduce` gets them and their sessions, on its thread."""

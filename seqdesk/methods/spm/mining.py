@@ -53,13 +53,13 @@ class _Batch:
     entries: NDArray[np.int32]
     share: float  # of the whole search, as a guess for the progress bar
 
-    def part(self, first: int, past: int) -> "_Batch":
+    def part(self, first: int, past: int) -> _Batch:
         share = self.share * (self.offsets[past] - self.offsets[first]) / (self.offsets[-1] - self.offsets[0])
         return _Batch(
             self.rows[first:past], self.numbers[first:past], self.offsets[first : past + 1], self.entries, share
         )
 
-    def split(self, entries: int) -> list["_Batch"]:
+    def split(self, entries: int) -> list[_Batch]:
         cuts = np.searchsorted(self.offsets, np.arange(self.offsets[0], self.offsets[-1], entries))
         return [self.part(*ends) for ends in pairwise(np.unique(np.append(cuts, len(self.rows))).tolist())]
 

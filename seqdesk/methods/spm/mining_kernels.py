@@ -10,11 +10,10 @@ import numpy as np
 from llvmlite import ir
 from numba import void
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy import uint64
 from numpy.typing import NDArray
 
-from seqdesk.core.kernel import kernel
+from seqdesk.core.kernel import intrinsic, kernel
 from seqdesk.core.matching import Limits
 
 END, START, SESSION_END = 0, 1, 2  # an entry; SESSION_END is past the session's last event

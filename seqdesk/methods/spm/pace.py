@@ -30,7 +30,7 @@ class Paces:
     intervals: Floats
 
     @classmethod
-    def of(cls, sequences: Sequences, seed: int, progress: Progress) -> "Paces":
+    def of(cls, sequences: Sequences, seed: int, progress: Progress) -> Paces:
         random = np.random.default_rng(seed)
         following = np.diff(sequences.required_times(), append=0.0)
         owners = sequences.codes.astype(np.int16)

@@ -1,11 +1,9 @@
 """Each actor's instances of each pattern, and the positions that were available for them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -29,7 +27,6 @@ from seqdesk.stats.histograms import Hits
 if TYPE_CHECKING:
     from scipy.sparse import csc_array, csr_array
 
-Test = TypeVar("Test", bound=ActorTest)
 
 MOST_COLUMNS, MOST_CELLS = 1_000, 20_000_000
 POSITIONS_METHODS = (
@@ -69,7 +66,7 @@ class PatternRates:
     def position_column(self) -> Indices:
         return self.patterns["length"].to_numpy() - 1
 
-    def tested(self, test: Callable[[Floats, Progress], Test], progress: Progress) -> Test:
+    def tested[Test: ActorTest](self, test: Callable[[Floats, Progress], Test], progress: Progress) -> Test:
         """Run `test(positions, progress)`.
 
         With gaps, how much room a pattern needs is unknown, and a wrong guess would favour short or long sessions. So

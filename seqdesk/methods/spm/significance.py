@@ -50,7 +50,7 @@ class Family:
     lengths: range
 
     @classmethod
-    def of(cls, sequences: Sequences, lengths: range) -> "Family":
+    def of(cls, sequences: Sequences, lengths: range) -> Family:
         return cls(int(np.count_nonzero(code_totals(sequences)[0])), lengths)
 
     @cached_property
@@ -111,7 +111,7 @@ class Tester:
     paces: Paces | None
 
     @classmethod
-    def of(cls, sequences: Sequences, settings: PatternSettings | TypedSettings, progress: Progress) -> "Tester":
+    def of(cls, sequences: Sequences, settings: PatternSettings | TypedSettings, progress: Progress) -> Tester:
         limits, kinds = Limits.of(query_of(settings)), null_kinds(settings)
         exact = isinstance(settings, TypedSettings) or settings.procedure == "exact"
         shuffles = settings.permutations or (DEFAULT_SHUFFLES if exact else PUBLISHED_SHUFFLES)

@@ -28,7 +28,7 @@ class Trie(NamedTuple):
     nodes: Ints  # [node, column]
 
     @classmethod
-    def of(cls, rows: Rows, code_count: int) -> "Trie":
+    def of(cls, rows: Rows, code_count: int) -> Trie:
         children, nodes = np.zeros((rows.size + 1, code_count), np.int32), np.zeros((rows.size + 1, 9), np.int32)
         count = _build(rows, np.lexsort(rows.T[::-1]), children, nodes)
         return cls(children[:count], nodes[:count])

@@ -1,6 +1,7 @@
 """Centralities of a whole stack of networks at once. NaN is undefined."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
@@ -14,23 +15,17 @@ RSP_BETA = 0.01
 
 
 class Graphs:
-    """Networks as [network, from, to], with what several measures share worked out once.
-
-    That is not left to `cached_property`, which in Python 3.11 lets only one thread at a time work on any instance.
-    """
+    """Networks as [network, from, to], with what several measures share worked out once."""
 
     def __init__(self, weights: Floats, settings: NetworkSettings) -> None:
         self.size = weights.shape[-1]
         self.weights = weights = np.ascontiguousarray(weights) if settings.loops else _without_loops(weights)
         with np.errstate(divide="ignore"):
             self.lengths = 1 / weights if settings.invert else np.where(weights > 0, weights, np.inf)
-        self._distances: Floats | None = None
 
-    @property
+    @cached_property
     def distances(self) -> Floats:
-        if self._distances is None:
-            self._distances = shortest_distances(self.lengths)
-        return self._distances
+        return shortest_distances(self.lengths)
 
     def betweenness(self) -> tuple[Floats, Floats]:
         """Of nodes and of edges."""

@@ -1,7 +1,5 @@
 """The numbers behind the comparison of groups."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """From sessions to weights, under each network model. Stacks of networks are [..., from, to]."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """A network's actors, ready to be resampled."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

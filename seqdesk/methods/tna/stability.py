@@ -125,7 +125,7 @@ def _figures(measures: tuple[str, ...], curve: dict[str, Floats], settings: Stab
             name=name,
             title=title,
             caption=caption,
-            x=10.0 * TENTHS,
+            x=10 * TENTHS.astype(float),
             series=series,
             x_label="Actors dropped (%)",
             y_label=y_label,

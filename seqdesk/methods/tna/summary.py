@@ -23,17 +23,17 @@ def summary(weights: Floats, distances: Floats | None) -> dict[str, float]:
     size, edges = len(weights), weights > 0
     links = edges & ~np.eye(size, dtype=bool)
 
-    def share(part: float, whole: float) -> float:
-        return part / whole if whole else np.nan
+    def share(part: float | np.number, whole: float | np.number) -> float:
+        return float(part / whole) if whole else np.nan
 
-    def spread(values: Floats) -> float:
+    def spread(values: np.ndarray) -> float:
         return float(values.std(ddof=1)) if size > 1 else np.nan
 
     paths = np.empty(0) if distances is None else distances[np.isfinite(distances) & (distances > 0)]
     out_degree, in_degree = links.sum(axis=1), links.sum(axis=0)
     return {
         "Nodes": size,
-        "Edges": edges.sum(),
+        "Edges": int(edges.sum()),
         "Density": np.minimum(1, share(edges.sum(), size * (size - 1))),
         "Reciprocity": share((links & links.T).sum(), links.sum()),
         "Mean distance": share(paths.sum(), len(paths)),

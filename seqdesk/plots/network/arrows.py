@@ -27,10 +27,10 @@ class Curves:
     def at(self, t: Floats | float) -> Points:
         return self._blossom(t, t)
 
-    def part(self, first: Floats | float, last: Floats | float) -> "Curves":
+    def part(self, first: Floats | float, last: Floats | float) -> Curves:
         return Curves(self.at(first), self._blossom(first, last), self.at(last))
 
-    def reversed(self) -> "Curves":
+    def reversed(self) -> Curves:
         return Curves(self.end, self.control, self.start)
 
     def leaving(self, distance: Floats | float) -> Floats:

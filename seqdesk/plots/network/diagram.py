@@ -163,7 +163,9 @@ class _Diagram:
         stage, centre = self._stage_for(area), complex(area.center().x(), area.center().y())
         edges = Edges(stage, centre, weights, self.faint[place], self.ink, figure.directed)
         sparse = self.labelled and len(self.names) <= 16 and len(edges.weights) <= 80
-        edges.draw(canvas, dotted=sparse and figure.directed and figure.look == "rings" and self.weights.min() >= 0)
+        edges.draw(
+            canvas, dotted=sparse and figure.directed and figure.look == "rings" and bool(self.weights.min() >= 0)
+        )
         loops = np.diagonal(weights) != 0
         self._draw_nodes(canvas, stage, centre, panel, loops)
         if self.labelled and len(edges.weights):

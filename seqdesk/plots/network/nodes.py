@@ -47,7 +47,7 @@ class Nodes:
         widths = [self.face.widest(lines) + 2 for lines in self.texts]
         return half_sizes(widths, [len(lines) * self.face.line for lines in self.texts])
 
-    def grown(self, factor: float) -> "Nodes":
+    def grown(self, factor: float) -> Nodes:
         face = self.face if self.naming == "beside" else self.face.scaled(factor)
         return replace(self, face=face, radius=self.radius * factor, ring=self.ring * factor)
 

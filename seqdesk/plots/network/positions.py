@@ -91,7 +91,7 @@ def _between(points: Points) -> tuple[Points, Floats]:
 
 def _filling(points: Points) -> Points:
     """Stretched to reach -1 and 1 both ways."""
-    across, down = ((2 * v - v.min() - v.max()) / max(np.ptp(v), 1e-6) for v in (points.real, points.imag))
+    across, down = ((2 * v - v.min() - v.max()) / np.maximum(np.ptp(v), 1e-6) for v in (points.real, points.imag))
     return across + 1j * down
 
 

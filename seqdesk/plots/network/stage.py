@@ -49,7 +49,7 @@ class Design:
             extra = {"inside": 0.0, "beside": 24.0, "numbered": -self.crowding / 2}[nodes.naming]
             return (1 + 1j) * (spacing + extra) / force_spacing(count)
         if nodes.in_rows:
-            pitch = max(2 * nodes.name_halves.imag.max() + 0.5, 2 * nodes.rim + 0.7)
+            pitch = max(2 * float(nodes.name_halves.imag.max()) + 0.5, 2 * nodes.rim + 0.7)
             tall = max(pitch * ((count + 1) // 2 - 1) / 2, 3 * self.crowding)
             return complex(max(tall, 3 * self.crowding), tall)
         gap = spacing if count <= 16 else 2 * nodes.rim + self.crowding / 5

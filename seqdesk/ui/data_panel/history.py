@@ -20,7 +20,7 @@ class State:
     colours: Mapping[str, str]
 
     @classmethod
-    def of(cls, project: Project) -> "State":
+    def of(cls, project: Project) -> State:
         return cls(in_applied_order(project.steps), project.style.order, project.style.colours)
 
 

@@ -36,7 +36,7 @@ class Messages(QWidget):
     def error(self, text: str) -> None:
         self.post("error", text, "error")
 
-    def show_notices(self, notices: Iterable["Notice"]) -> None:
+    def show_notices(self, notices: Iterable[Notice]) -> None:
         """Replace all messages."""
         messages: dict[str, tuple[str, str]] = {}
         for notice in notices:
