@@ -56,10 +56,10 @@ class Study:
         loop.exec()
         self._heart.timeout.disconnect(check)
 
-    def settle(self) -> None:
+    def settle(self, busy: Callable[[], object] = tasks.working) -> None:
         """Until all work is done and painted; the recovery copy counts as work."""
         for _ in range(2):
-            self.serve(lambda: not tasks.working())
+            self.serve(lambda: not busy())
 
     def step(self, name: str, action: Callable[[], object]) -> float:
         self._stall, self._beat = (0.0, 0), time.perf_counter()
@@ -140,13 +140,16 @@ class Study:
 
     def browse_while_saving(self, names: list[str]) -> None:
         """Saving competes with the window for the GIL, as the recovery copy does."""
+        painted = partial(self.settle, lambda: tasks._turns)  # a user clicks once between two paints
         for name in filter(self.window.study.document.project.is_current, names):
             results = self.window.study.workspace.open_page(name).results
+            painted()
             for item in list(results.chooser.buttons):
                 if not self.window.study.files.runner.busy:
                     self.save()
-                self.serve(lambda: not tasks._turns)
+                    painted()
                 results.show_item(item)
+                painted()
 
     def reopen(self) -> None:
         self.window.close_study()
