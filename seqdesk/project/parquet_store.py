@@ -79,18 +79,29 @@ class Packer:
             self._members[id(source)] = member
         return self._members[id(source)]
 
-    def _new(self, source: object, table: pa.Table, about: dict[str, Any], categories: list[_Member]) -> _Member:
+    def _new(
+        self, source: object, table: pa.Table, size: int, about: dict[str, Any], categories: list[_Member]
+    ) -> _Member:
         reference = {"file": f"data/{next(self._numbers)}.parquet", **about}
-        return _Member(source, reference, table, table.nbytes + 8 * _cells(table), categories)
+        return _Member(source, reference, table, size + 8 * _cells(table), categories)
 
     def _array(self, array: np.ndarray) -> _Member:
         about = {"shape": list(array.shape), "type": _allowed(array.dtype.name, _NUMBERS)}
-        return self._new(array, pa.table([pa.array(array.ravel())], ["values"]), about, [])
+        return self._new(array, pa.table([pa.array(array.ravel())], ["values"]), array.nbytes, about, [])
 
     def _frame(self, source: pd.DataFrame | pd.Index) -> _Member:
         frame = pd.DataFrame({"category": source}) if isinstance(source, pd.Index) else source
         columns, cells, categories = [], [], []
-        for name, values in frame.items():
+        # A table may have thousands of these. An Arrow call for each would keep the window from the GIL.
+        is_decimal = (frame.dtypes == np.float64).to_numpy()
+        decimals = pa.array(frame.loc[:, is_decimal].to_numpy(np.float64).ravel("F"))
+        size, starts = decimals.nbytes, count(0, len(frame))
+        for place, name in enumerate(frame.columns):
+            if is_decimal[place]:
+                columns.append({"name": name, "type": "float64"})
+                cells.append(decimals.slice(next(starts), len(frame)))
+                continue
+            values = frame.iloc[:, place]
             if isinstance(values.dtype, pd.CategoricalDtype):
                 categories.append(labels := self._member(values.dtype.categories))
                 columns.append({"name": name, "categories": labels.reference, "ordered": bool(values.dtype.ordered)})
@@ -98,8 +109,9 @@ class Packer:
             else:
                 columns.append({"name": name, "type": (kind := _allowed(str(values.dtype), _COLUMN_TYPES))})
                 cells.append(pa.array(values.to_numpy() if kind in _NUMBERS else values))
+            size += cells[-1].nbytes
         table = pa.table(cells, list(map(str, frame.columns)))
-        return self._new(source, table, {"rows": len(frame), "columns": columns}, categories)
+        return self._new(source, table, size, {"rows": len(frame), "columns": columns}, categories)
 
 
 class Unpacker:

@@ -133,9 +133,11 @@ def test_every_kind_of_column_and_odd_number_survives(small, tmp_path):
             "kind": pd.Categorical(["z", None, "z"], ["z", "unused", "a"], ordered=True),
             "level": pd.Categorical([1.5, 2.0, 1.5]),
             "when": pd.to_datetime(["2025-01-01", None, "2025-06-01"]),
+            "share": [0.25, 0.5, 0.75],
         }
     )
-    frames = [frame, frame[:0], frame[[]], pd.DataFrame()]
+    matrix = pd.DataFrame(np.arange(12.0).reshape(3, 4), columns=list("abcd"), copy=False)
+    frames = [frame, frame[:0], frame[[]], pd.DataFrame(), matrix, matrix[["d", "a"]]]
     curve = Curve(
         **dict.fromkeys(["name", "title", "x_label", "y_label"], "c"),
         x=np.empty(0),
@@ -264,8 +266,11 @@ def test_damage_is_refused_or_harmless(small, saved, place, flip, cut):
     assert_same(small.source, again.source)
 
 
-def test_a_file_that_unpacks_to_too_much_is_refused_and_never_written(small, saved, monkeypatch):
-    project = with_result(small, arrays={"zeros": np.zeros(2_000_000)})
+@pytest.mark.parametrize("as_table", [False, True])
+def test_a_file_that_unpacks_to_too_much_is_refused_and_never_written(small, saved, monkeypatch, as_table):
+    zeros = np.zeros((1_000_000, 2))
+    table = Table(name="t", title="T", frame=pd.DataFrame(zeros, columns=["a", "b"]))
+    project = with_result(small, tables=(table,)) if as_table else with_result(small, arrays={"zeros": zeros})
     save_project(project, saved)
     assert saved.stat().st_size < 100_000
     monkeypatch.setattr(storage, "MAX_UNPACKED_BYTES", 1_000_000)
