@@ -2,7 +2,7 @@
 
 A thread asks for the GIL only after it has waited a whole switch interval, and starts that wait afresh whenever the
 holder lets go for an instant, as Arrow does in each small call. Linux adds a slack to every wait, by default 50 µs,
-which is enough to keep the window out for a third of a second. Each thread has a slack of its own, and the one with
+which is enough to keep the window out for as long as such calls go on. Each thread has a slack of its own, and the one with
 less has the GIL for more of the time.
 """
 
@@ -11,7 +11,9 @@ import os
 import sys
 import threading
 
-SWITCH_SECONDS = 0.00001  # painting a table calls Python hundreds of times, and each call may wait this long
+# Painting a table calls Python hundreds of times, and each call may wait this long. Below 15 µs, the waiting thread
+# wakes so often that a holder on the same core gets nowhere: a call of 3 ms then takes 200.
+SWITCH_SECONDS = 0.00003
 WORKER_NICENESS = 10
 WINDOW_SLACK_NS, WORKER_SLACK_NS = 1, 1_000_000
 _PR_SET_TIMERSLACK = 29

@@ -40,7 +40,7 @@ def test_the_gui_thread_asks_for_the_gil_sooner_than_a_worker(request):
     runner, seen = TaskRunner(), []
     runner.start(lambda _: patience(), seen.append)
     tasks.finish_work()
-    assert patience() < 20e-6
+    assert 20e-6 < patience() < 40e-6
     assert seen[0] > 500e-6
 
 
