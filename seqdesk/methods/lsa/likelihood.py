@@ -1,6 +1,7 @@
 """The likelihood-ratio statistic of one Markov order against the next, in the data and in shuffles."""
 
 import math
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,9 +68,12 @@ def order_test(sequences: Sequences, order: int, null: Null, settings: OrderSett
     parts = [np.arange(*block) for block in session_blocks(offsets, BATCH_EVENTS)]
     cells, words = size ** (order + 2), int(np.maximum(shuffler.lengths - order - 1, 0).sum())
     blocks = len(offsets) - 1 if len(offsets) > len(sequences.offsets) else 0
+    thread = threading.local()
 
     def of_rounds(rounds: range) -> list[float]:
-        table, seen, found = np.zeros(cells, np.int32), np.empty(min(cells, words) + 1, np.int32), []
+        if not hasattr(thread, "table"):
+            thread.table = np.full(cells, 0, np.int32)  # np.zeros holds the GIL while it clears as much as 32 MB
+        table, seen, found = thread.table, np.empty(min(cells, words) + 1, np.int32), []
         for number in rounds:
             kinds = 0
             for sessions in parts:
