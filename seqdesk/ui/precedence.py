@@ -2,8 +2,8 @@
 
 A thread asks for the GIL only after it has waited a whole switch interval, and starts that wait afresh whenever the
 holder lets go for an instant, as Arrow does in each small call. Linux adds a slack to every wait, by default 50 µs,
-which is enough to keep the window out for as long as such calls go on. Each thread has a slack of its own, and the one with
-less has the GIL for more of the time.
+which is enough to keep the window out for as long as such calls go on. Each thread has a slack of its own, and the
+one with less has the GIL for more of the time.
 """
 
 import ctypes
