@@ -55,6 +55,7 @@ def map_blocks[Block, Outcome](
                 yield outcome
         finally:
             wait([future for future in running if not future.cancel()])
+            running.clear()  # a block's error refers to this frame, and that cycle would keep all the work's arrays
 
 
 @contextmanager

@@ -1,6 +1,9 @@
+import gc
 import subprocess
 import sys
 import time
+import weakref
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
@@ -76,6 +79,29 @@ def test_blocks_come_back_in_order_and_stop_when_cancelled(threads, monkeypatch)
     with pytest.raises(Cancelled):
         list(map_blocks(lambda n: started.append(n) or progress.cancel(), range(1000), progress))
     assert len(started) < 10
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_cancelled_blocks_free_their_arrays_without_the_collector(monkeypatch, request, nested):
+    monkeypatch.setenv("SEQDESK_THREADS", "2")
+    request.addfinalizer(gc.enable if gc.isenabled() else gc.disable)
+    gc.disable()
+    progress, arrays = Progress(), []
+
+    def analyse(depth):
+        table = np.zeros(4)
+        arrays.append(weakref.ref(table))
+        if not depth:
+            progress.cancel()
+            progress.check()
+        return list(map_blocks(lambda _: analyse(depth - 1), table, progress))
+
+    with suppress(Cancelled):
+        analyse(1 + nested)
+    deadline = time.monotonic() + 2  # a pool's thread lets go of its last block a moment later
+    while any(array() is not None for array in arrays) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert [array() is None for array in arrays] == [True] * max(len(arrays), 2)
 
 
 def test_blocks_within_blocks_take_no_more_cores_than_there_are(monkeypatch):
