@@ -20,7 +20,7 @@ from seqdesk.plots.reduction import remembered, strongest
 Names = tuple[tuple[str, ...], Palette]
 MOST_KEYS = 30
 _POSITION = "Position in session"
-_MOST_CLIMB, _PIECE_COLUMNS = 4, 40  # an outline that rises and falls by more plot heights goes in pieces
+_MOST_CLIMB, _PIECE_COLUMNS = 4, 20  # an outline that rises and falls by more plot heights goes in pieces
 _STRIP = 3.2  # the height of the count of sessions above a distribution, in font sizes
 
 
