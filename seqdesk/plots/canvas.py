@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike, NDArray
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen
 
@@ -115,13 +116,16 @@ class Canvas:
     ) -> None:
         """Many short or crossing lines, which Qt paints far faster one by one than as a path."""
         pen = _pen(stroke, self.style.greyscale)
-        lines = [QLineF(a.real, a.imag, b.real, b.imag) for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+        lines = np.column_stack([starts.real, starts.imag, ends.real, ends.imag])
 
         def paint(painter: QPainter) -> None:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(pen)
+            batch = PrimitiveArray(QLineF, 4)  # no object for each line: freeing one waits for the GIL
             for first in range(0, len(lines), _LINES_AT_ONCE):
-                painter.drawLines(lines[first : first + _LINES_AT_ONCE])
+                batch.resize(min(_LINES_AT_ONCE, len(lines) - first))
+                batch.ndarray()[:] = lines[first : first + _LINES_AT_ONCE]
+                painter.drawLines(*batch.drawargs())
 
         self.add(bounds, paint)
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from PySide6.QtCore import QRect, QRectF, Signal
+from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -51,12 +51,12 @@ class ChipDelegate(CellDelegate):
         wanted = int(max(widths, default=0)) + 2 * MARGIN
         return Width(min(max(wanted * 3 // 4, min(wanted, READABLE)), MOST_NEEDED), min(wanted, WIDEST))
 
-    def paint_text(self, painter: QPainter, area: QRect, text: str, column: int) -> None:
+    def paint_text(self, painter: QPainter, option: Any, text: str, column: int) -> None:
         if self._view.cells.columns[column] in PATTERN_COLUMNS:
-            room = QRectF(area).adjusted(MARGIN, 1, -MARGIN, -1)
+            room = QRectF(option.rect).adjusted(MARGIN, 1, -MARGIN, -1)
             paint_chips(painter, room, split_pattern(text), self._document.project.figure_style)
         else:
-            super().paint_text(painter, area, text, column)
+            super().paint_text(painter, option, text, column)
 
 
 class PatternFilters(QWidget):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from PySide6.QtCore import QAbstractTableModel, QRect, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QTableView
 
@@ -100,10 +100,11 @@ class CellDelegate(QStyledItemDelegate):
         if state & _FOCUSED:
             painter.fillRect(area.adjusted(0, area.height() - 2, 0, 0), colour("accent"))
         if text := self._cells.text(index.row(), column := index.column()):
-            self.paint_text(painter, area, text, column)
+            self.paint_text(painter, option, text, column)
 
-    def paint_text(self, painter: QPainter, area: QRect, text: str, column: int) -> None:
-        area = area.adjusted(9, 0, -3, 0)
+    def paint_text(self, painter: QPainter, option: Any, text: str, column: int) -> None:
+        """Makes no Qt object, since freeing one waits for the GIL."""
+        x, y, width, height = option.rect.getRect()
         painter.setPen(colour("text"))
-        shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
-        painter.drawText(area, self._cells.alignment(column).value | _ONE_LINE, shown)
+        shown = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width - 12)
+        painter.drawText(x + 9, y, width - 12, height, self._cells.alignment(column).value | _ONE_LINE, shown)
