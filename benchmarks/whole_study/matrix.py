@@ -18,7 +18,7 @@ def in_window(folder: Path, options: argparse.Namespace) -> None:
     for shape in options.shapes:
         times: Times = defaultdict(dict)
         stalls: dict[str, list[float]] = defaultdict(list)
-        worst_stall, cancels, memory = [], [], []
+        worst_stall, cancels, memory, stolen = [], [], [], []
         for size in options.sizes:
             run = child("-m", "benchmarks.whole_study.in_window", log_file(folder, size, shape), *options.analyses)
             facts = [json.loads(line) for line in run.output.splitlines()]
@@ -30,8 +30,9 @@ def in_window(folder: Path, options: argparse.Namespace) -> None:
             worst_stall.append(_stall(*max((step["stall"] for step in steps), default=(0, 0))))
             cancels.append(max((f"{it['cancel']:.2f} s" for it in facts if "cancel" in it), default=""))
             memory.append(f"{run.megabytes:,.0f} MB" if run.status == 0 else f"FAILED ({run.status})")
+            stolen.append(f"{run.stolen / run.seconds:.0%}")
         rows = [[*_row(name, times, options.sizes), _stall(*stalls[name])] for name in times]
-        totals = {"Longest stall": worst_stall, "Slowest Cancel": cancels, "Peak memory": memory}
+        totals = {"Longest stall": worst_stall, "Slowest Cancel": cancels, "Peak memory": memory, "Stolen": stolen}
         rows += [[name, *values, "", ""] for name, values in totals.items()]
         print_table([f"Window, {shape}", *_headings(options.sizes), "Longest stall"], rows)
 
