@@ -1,6 +1,7 @@
 """What all of the window's tables share."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from seqdesk.ui.tasks import in_turns
@@ -36,8 +37,16 @@ class PlainTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
 
     def reset(self) -> None:
-        """New contents are painted in a turn of their own: with the rest of a page, they would stall the window."""
         super().reset()
-        if self.viewport().updatesEnabled():
+        self._paint_in_turn()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._paint_in_turn()
+
+    def _paint_in_turn(self) -> None:
+        """Together with the rest of a page, the cells would stall the window."""
+        # Not updatesEnabled, which is also off while a stack of pages switches.
+        if not self.viewport().testAttribute(Qt.WidgetAttribute.WA_ForceUpdatesDisabled):
             self.viewport().setUpdatesEnabled(False)
             in_turns(self, lambda: self.viewport().setUpdatesEnabled(True))
