@@ -6,5 +6,5 @@ import os
 for _limit in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
     os.environ.setdefault(_limit, "1")
 
-__version__ = "1.3.0"
+__version__ = "1.3.1"
 CITATION = f"The SeqDesk developers. (2027). SeqDesk (Version {__version__}) [Computer software]."

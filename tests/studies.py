@@ -17,7 +17,7 @@ from tests.projects import project_of
 
 RELEASED_PROJECTS = {
     release: Path(__file__).parent / "project" / f"version_1{f'_of_{release}' * (release != '1.0.0')}.seqdesk"
-    for release in ("1.0.0", "1.1.0", "1.2.0", "1.2.1")
+    for release in ("1.0.0", "1.1.0", "1.2.0", "1.2.1", "1.3.0")
 }
 HOSTILE_CODES = ("=1+1", "<b>x</b>", "a > b", "学习")
 HOSTILE_GROUPS = ("@g<i>", "R&D")
